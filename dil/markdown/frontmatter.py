@@ -1,0 +1,173 @@
+"""Read and edit frontmatter without loss.
+
+A header is cut into top-level entries, and YAML reads each by itself. So a broken line spoils
+only its own key, and an edit can replace the lines of one entry and keep every other byte.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from dil.errors import BadInput
+from dil.markdown.document import UNSAFE_TO_EDIT, Document, Fault, Value
+from dil.markdown.scalars import Writable, render_entry
+from dil.markdown.sections import conflict_marker
+from dil.markdown.text import BOM, CONTROL, in_style_of, line_at, lines_of, with_lf
+from dil.markdown.yaml_values import MAX_DEPTH, TooDeep, parse_entry
+
+MAX_HEADER_BYTES = 64 * 1024
+_OPENING = re.compile(r"\ufeff?\s*?^\ufeff?---[ \t]*\r?\n", re.MULTILINE)
+_CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+_KEY = re.compile(r"""("[^"]*"|'[^']*'|[^\s#:\-\[\]{}][^:]*)[ \t]*:""")
+
+
+class Entry(NamedTuple):
+    """A top-level key and the lines that hold it. A line that belongs to no key has none."""
+
+    key: str
+    start: int
+    line: int
+    source: str
+
+
+def parse(text: str) -> Document:
+    """Read any text. What is wrong with it comes back as faults, never as an exception."""
+    faults = []
+    if (marker := conflict_marker(text)) is not None:
+        remedy = "Run `dil reconcile`, or keep one side and delete the markers."
+        faults.append(Fault("conflict-markers", marker, "has unmerged conflict markers", remedy))
+    span = _header_span(text)
+    if span is None:
+        if (opening := _OPENING.match(text)) and _KEY.match(text, opening.end()):
+            remedy = "End the header with a line that holds only ---."
+            faults.append(Fault("unclosed-header", 1, "has a header that never ends", remedy))
+        return Document(text, False, int(text.startswith(BOM)), {}, {}, faults)
+    start, end, body_start = span
+    try:
+        if len(text[start:end].encode(errors="replace")) > MAX_HEADER_BYTES:
+            raise TooDeep
+        fields, key_lines = _read_fields(_entries(text, start, end), faults)
+    except TooDeep:
+        message = f"has a header over {MAX_HEADER_BYTES // 1024} KB or {MAX_DEPTH} levels"
+        faults.append(Fault("header-too-large", 1, message, "Move that data into the body."))
+        return Document(text, False, body_start, {}, {}, faults)
+    return Document(text, True, body_start, fields, key_lines, faults)
+
+
+def entries(text: str) -> list[Entry]:
+    """The header's entries in order, repeated keys included."""
+    span = _header_span(text)
+    return list(_entries(text, span[0], span[1])) if span else []
+
+
+def _header_span(text: str) -> tuple[int, int, int] | None:
+    opening = _OPENING.match(text)
+    closing = _CLOSING.search(text, opening.end()) if opening else None
+    return (opening.end(), closing.start(), closing.end()) if opening and closing else None
+
+
+def _entries(text: str, offset: int, end: int) -> Iterator[Entry]:
+    key, start, stop, first = "", offset, offset, 0
+    for number, line in enumerate(lines_of(text[offset:end]), line_at(text, offset)):
+        if line.strip()[:1] not in ("", "#"):
+            if not key or line[0] not in " \t-]}":
+                if first:
+                    yield Entry(key, start, first, text[start:stop])
+                named = _KEY.match(line.lstrip())
+                key, start, first = named[1].strip("\"' \t") if named else "", offset, number
+            stop = offset + len(line)
+        offset += len(line)
+    if first:
+        yield Entry(key, start, first, text[start:stop])
+
+
+def _read_fields(
+    found: Iterator[Entry], faults: list[Fault]
+) -> tuple[dict[str, Value], dict[str, int]]:
+    fields: dict[str, Value] = {}
+    key_lines: dict[str, int] = {}
+    for entry in found:
+        value, is_yaml, _ = read_entry(entry)
+        if not is_yaml:
+            remedy = 'Write it as key: "value", with \\" for a quote and \\\\ for a backslash.'
+            message = "has a header line that is not valid YAML"
+            faults.append(Fault("invalid-yaml", entry.line, message, remedy))
+        if entry.key and entry.key not in fields:
+            fields[entry.key], key_lines[entry.key] = value, entry.line
+        elif entry.key and fields[entry.key] != value:
+            remedy = "Run `dil reconcile`, or delete the line that is wrong."
+            message = f"gives '{entry.key}' two values"
+            faults.append(Fault("repeated-key", entry.line, message, remedy))
+    return fields, key_lines
+
+
+def read_entry(entry: Entry) -> tuple[Value, bool, str]:
+    """The entry's value, whether it is valid YAML, and the comment that ends its only line."""
+    source = with_lf(entry.source).strip()
+    parsed = parse_entry(source) if entry.key else None
+    if parsed and "\n" in source:
+        return parsed.value, True, ""
+    typed = source.partition("\n")[0].partition(":")[2].strip()
+    if parsed and not parsed.decorated and not _yaml_misreads(entry.key, typed, parsed.value):
+        return parsed.value, True, source[parsed.end :]
+    # The original's line reader: drop the surrounding quotes and unescape nothing.
+    is_quoted = len(typed) > 1 and typed[0] == typed[-1] == '"'
+    return typed[1:-1] if is_quoted else typed, parsed is not None, ""
+
+
+def _yaml_misreads(key: str, typed: str, value: Value) -> bool:
+    if key == "tags":
+        return typed.startswith("#") and not typed.startswith("# ")
+    if key != "title":
+        return False
+    if typed.startswith(('"', "'")) and isinstance(value, str):
+        return "\\" in typed and re.search(CONTROL, value) is not None
+    return True
+
+
+def render(fields: Mapping[str, Writable], body: str) -> str:
+    """A new file."""
+    header = "".join(render_entry(key, value) for key, value in fields.items())
+    return f"---\n{header}---\n\n{body}"
+
+
+def edit(document: Document, changes: Mapping[str, Writable | None], path: str) -> Document:
+    """Set keys, or remove those given as None. `path` names the file in a refusal."""
+    require_editable(document, path)
+    text = document.text
+    if not document.has_header:
+        at = document.body_start
+        text = text[:at] + in_style_of(text, "---\n---\n") + text[at:]
+    for key, value in changes.items():
+        text = _set(text, key, value)
+    edited = parse(text)
+    require_editable(edited, path)
+    return edited
+
+
+def require_editable(document: Document, path: str) -> None:
+    for fault in document.faults:
+        if fault.code in UNSAFE_TO_EDIT:
+            message = f"{path}:{fault.line} {fault.message}, so it was left alone"
+            raise BadInput(fault.code, message, fault.remedy, path)
+
+
+def _set(text: str, key: str, value: Writable | None) -> str:
+    present = [entry for entry in entries(text) if entry.key == key]
+    for entry in reversed(present):
+        new = "" if value is None else in_style_of(entry.source, _rewritten(entry, value))
+        text = text[: entry.start] + new + text[entry.start + len(entry.source) :]
+    if present or value is None or (span := _header_span(text)) is None:
+        return text
+    return text[: span[1]] + in_style_of(text, render_entry(key, value)) + text[span[1] :]
+
+
+def _rewritten(entry: Entry, value: Writable) -> str:
+    """The entry with its new value, its list style and its comments."""
+    lines = with_lf(entry.source).splitlines(keepends=True)
+    items = [line for line in lines[1:] if line.lstrip().startswith("- ")]
+    indent = items[0].partition("-")[0] if items else None
+    first, _, rest = render_entry(entry.key, value, indent).partition("\n")
+    comments = "".join(line for line in lines[1:] if line.lstrip().startswith("#"))
+    comment = read_entry(entry)[2]
+    return f"{first}{comment}\n{comments}{rest}"

@@ -1,0 +1,41 @@
+"""Lines and line ends. Only LF and CRLF end a line, unlike in `str.splitlines`."""
+
+import re
+
+BOM = "\ufeff"
+# What no one-line value may hold: control characters and Unicode's own line breaks.
+CONTROL = "[\x00-\x1f\x7f-\x9f\u2028\u2029]"
+
+
+def lines_of(text: str) -> list[str]:
+    """The lines with their ends, so that joining them gives the text back."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def newline_of(text: str) -> str:
+    end = text.find("\n")
+    return "\r\n" if end > 0 and text[end - 1] == "\r" else "\n"
+
+
+def in_style_of(text: str, addition: str) -> str:
+    """`addition`, written with LF, in the line ends that `text` uses."""
+    return addition.replace("\n", newline_of(text))
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
+def terminated(text: str) -> str:
+    """The text with its last line ended."""
+    return text if not text.lstrip(BOM) or text.endswith("\n") else text + newline_of(text)
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def shorten(text: str, width: int) -> str:
+    """The text on one line of at most `width` characters."""
+    line = " ".join(text[: width * 8].split())
+    return line if len(line) <= width else line[: width - 1].rstrip() + "…"

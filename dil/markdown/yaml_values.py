@@ -1,0 +1,71 @@
+"""One top-level YAML entry, read as strings only. This is the one door to the YAML parser."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from dil.markdown.document import Value
+
+MAX_DEPTH = 20
+_NULLS = {"~", "null", "Null", "NULL"}
+
+
+class TooDeep(Exception):
+    """The value nests more than MAX_DEPTH levels."""
+
+
+class Parsed(NamedTuple):
+    value: Value
+    end: int  # the offset at which the value stops, and a comment may start
+    decorated: bool  # whether it has an anchor, an alias or a tag
+
+
+class _EntryLoader(yaml.CBaseLoader):
+    """Builds from events, so that aliases stay unexpanded and nesting is bounded."""
+
+    decorated = False
+    end = 0
+
+    def get_single_data(self) -> Parsed | None:
+        opening = [self.get_event() for _ in range(3)]
+        if not isinstance(opening[-1], yaml.MappingStartEvent):
+            return None
+        self._value(0)
+        parsed = Parsed(self._value(1), self.end, self.decorated)
+        closing = [self.get_event() for _ in range(3)]
+        return parsed if isinstance(closing[-1], yaml.StreamEndEvent) else None
+
+    def _next(self) -> Any:
+        event: Any = self.get_event()
+        self.end = event.end_mark.index
+        return event
+
+    def _value(self, depth: int) -> Value:
+        if depth > MAX_DEPTH:
+            raise TooDeep
+        event = self._next()
+        self.decorated |= bool(getattr(event, "anchor", None) or getattr(event, "tag", None))
+        if isinstance(event, yaml.AliasEvent):
+            return f"*{event.anchor}"
+        if isinstance(event, yaml.ScalarEvent):
+            return "" if not event.style and event.value in _NULLS else str(event.value)
+        items = []
+        while not isinstance(self.peek_event(), yaml.CollectionEndEvent):
+            items.append(self._value(depth + 1))
+        self._next()
+        if isinstance(event, yaml.SequenceStartEvent):
+            return items
+        return dict(zip(map(str, items[::2]), items[1::2], strict=True))
+
+
+# Most header lines recur in file after file, so callers share these values and never change them.
+@lru_cache(maxsize=4096)
+def parse_entry(source: str) -> Parsed | None:
+    """The value of `key: value`, or None if that is not valid YAML."""
+    try:
+        parsed: Parsed | None = YAMLHandler().load(source, Loader=_EntryLoader)
+    except (yaml.YAMLError, UnicodeError):
+        return None
+    return parsed
