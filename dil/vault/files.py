@@ -1,0 +1,147 @@
+"""Reading and writing files. Every durable write in DIL is made of these steps."""
+
+import errno
+import os
+import stat
+
+from dil.errors import BadInput
+
+MAX_FILE_BYTES = 8 * 1024 * 1024
+TEMPORARY_SUFFIX = ".dil-tmp"
+
+
+def read_bytes(path: str, limit: int | None = MAX_FILE_BYTES) -> bytes | None:
+    """The file's bytes, or None if there is no such file."""
+    try:
+        # Without O_NONBLOCK, opening a FIFO would wait for a writer for ever.
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            remedy = "Replace it with an ordinary file, or move it away."
+            raise BadInput("not-a-file", f"{path} is not a regular file", remedy, path)
+        if limit is not None and status.st_size > limit:
+            raise too_large(path)
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.read()
+    finally:
+        os.close(descriptor)
+
+
+def too_large(path: str) -> BadInput:
+    message = f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MB"
+    return BadInput("too-large", message, "Split it, or keep it elsewhere and link to it.", path)
+
+
+def decode(data: bytes, path: str) -> str:
+    """The text, with its BOM if it has one, so that an edit can keep it."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        message = f"{path} is not UTF-8 (line {line})"
+        raise BadInput("not-utf8", message, "Save it again as UTF-8.", path, line=line) from None
+
+
+def read_text(path: str, limit: int | None = MAX_FILE_BYTES) -> str | None:
+    data = read_bytes(path, limit)
+    return None if data is None else decode(data, path)
+
+
+def list_names(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def digest(data: bytes | None) -> str | None:
+    from hashlib import sha256
+
+    return None if data is None else sha256(data).hexdigest()
+
+
+def write_new(path: str, data: bytes, like: str | None = None) -> None:
+    """Write a file that is not yet in its place, with the mode of `like` if that exists."""
+    mode = stat.S_IMODE(os.stat(like).st_mode) if like and os.path.exists(like) else None
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode or 0o666)
+    with open(descriptor, "wb") as file:
+        if mode is not None:
+            os.fchmod(descriptor, mode)
+        file.write(data)
+
+
+def append(path: str, data: bytes) -> None:
+    with open(path, "ab") as file:
+        file.write(data)
+
+
+def flush(*paths: str) -> None:
+    """Make the content of files, and the entries of folders, survive a loss of power."""
+    for path in dict.fromkeys(paths):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            # Some network and WSL file systems cannot sync a folder.
+            if error.errno != errno.EINVAL:
+                raise
+        finally:
+            os.close(descriptor)
+
+
+def make_folder(folder: str) -> list[str]:
+    """Make the folder and its parents. Returns the folders that gained an entry."""
+    if os.path.isdir(folder):
+        return []
+    parent = os.path.dirname(folder)
+    changed = make_folder(parent)
+    os.makedirs(folder, exist_ok=True)
+    return [*changed, parent]
+
+
+def move(source: str, target: str) -> None:
+    """Put `source` in the place of `target` in one step, across file systems too."""
+    try:
+        os.replace(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        replace(target, read_bytes(source, None) or b"", like=source)
+        os.unlink(source)
+
+
+def replace(path: str, data: bytes, like: str | None = None) -> None:
+    """Write one file durably and atomically, keeping its mode and any symlink to it."""
+    path = os.path.realpath(path)
+    folder, name = os.path.split(path)
+    changed = make_folder(folder)
+    temporary = os.path.join(folder, f".{name[:100]}.{os.getpid()}{TEMPORARY_SUFFIX}")
+    try:
+        write_new(temporary, data, like or path)
+        flush(temporary)
+        os.replace(temporary, path)
+    finally:
+        remove(temporary)
+    flush(folder, *changed)
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        return
+
+
+def require_writable(path: str) -> None:
+    """Fail now, before anything has changed, if putting a file at `path` would fail later."""
+    folder = os.path.dirname(path)
+    while not os.path.lexists(folder):
+        folder = os.path.dirname(folder)
+    if not os.path.isdir(folder):
+        raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), folder)
+    for place in (folder, path):
+        if os.path.exists(place) and not os.access(place, os.W_OK):
+            raise PermissionError(errno.EACCES, "No permission to write", place)

@@ -1,0 +1,55 @@
+"""Text from a caller, checked before it comes near a file."""
+
+import re
+
+from dil.errors import BadInput
+from dil.markdown.text import BOM, CONTROL
+from dil.markdown.values import as_tags
+from dil.vault import Vault, files, secrets
+
+MAX_LINE = 1000
+
+
+def text(vault: Vault, value: str, what: str = "the text") -> str:
+    """Free text, with LF line ends and no blank lines around it."""
+    try:
+        size = len(value.encode())
+    except UnicodeEncodeError:
+        raise BadInput("not-utf8", f"{what.capitalize()} is not UTF-8", "Convert it.") from None
+    if size > files.MAX_FILE_BYTES:
+        raise files.too_large(what.capitalize())
+    if "\0" in value:
+        message = f"{what.capitalize()} holds a NUL character, so it is binary or UTF-16"
+        raise BadInput("not-text", message, "Give text in UTF-8.")
+    value = value.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
+    if not vault.allow_secret:
+        secrets.refuse(value, what)
+    blank = len(value) - len(value.lstrip())
+    return value[value.rfind("\n", 0, blank) + 1 :].rstrip()
+
+
+def line(vault: Vault, value: str, what: str, *, required: bool = False) -> str:
+    """A value for one header line."""
+    if len(value) > MAX_LINE:
+        message = f"{what.capitalize()} is over the limit of {MAX_LINE:,} characters"
+        raise BadInput("too-long", message, "Shorten it, and put the rest in the text.")
+    value = text(vault, value, what).strip()
+    if re.search(CONTROL, value):
+        message = f"{what.capitalize()} holds a line break or a control character"
+        raise BadInput("not-one-line", message, "Write it on one line, with spaces for tabs.")
+    if required and not value:
+        raise BadInput("empty", f"{what.capitalize()} is empty", "Give it a value.")
+    return value
+
+
+def cell(vault: Vault, value: str, what: str, *, required: bool = False) -> str:
+    """A value that reaches the task index, which the original's tools split at every bar."""
+    value = line(vault, value, what, required=required)
+    if "|" in value:
+        message = f"{what.capitalize()} holds a |, which would break the task index"
+        raise BadInput("bar-in-cell", message, "Write it without the bar.")
+    return value
+
+
+def tags(vault: Vault, values: list[str]) -> list[str]:
+    return as_tags([line(vault, tag, "a tag") for tag in values])

@@ -1,0 +1,249 @@
+"""The journal: a write's whole intent on disk, which can be carried out any number of times.
+
+Renaming the journal into place is the commit. Before it, nothing in the vault has changed.
+After it, whoever next holds the lock finishes the work. Callers hold the lock throughout.
+"""
+
+import json
+import os
+from typing import NamedTuple
+
+from dil.errors import DilError
+from dil.markdown import tables
+from dil.markdown.text import newline_of
+from dil.results import plain
+from dil.vault import Vault, files, history
+from dil.vault.lock import locked
+
+JOURNAL = "journal.json"
+STAGE = "stage"
+KEPT = "kept"
+
+
+class Step(NamedTuple):
+    """One file goes from the digest `before` to `after`. None stands for no file."""
+
+    path: str
+    before: str | None
+    after: str | None
+    staged: str | None = None  # the name of its new content in the stage
+    moved_to: str | None = None  # for a removal: where its content must have arrived first
+    renamed_from: str | None = None  # for a move that changes no byte, and so stages none
+    rows: dict[str, str | None] | None = None  # for an index: the change, should it be redone
+
+
+class Append(NamedTuple):
+    """Rows for a log that was `size` bytes long. `blank` starts the log if there is none."""
+
+    path: str
+    size: int
+    rows: list[str]
+    blank: str
+
+
+class Journal(NamedTuple):
+    entry: history.Entry
+    steps: list[Step]
+    appends: list[Append]
+
+
+class Overtaken(Exception):
+    """Someone saved a file between our read and our write, and nothing has been changed."""
+
+
+def commit(vault: Vault, journal: Journal, contents: dict[str, bytes]) -> None:
+    """Stage `contents`, by path, commit the journal, and carry it out."""
+    stage = vault.state_path(STAGE)
+    try:
+        written = files.make_folder(stage)
+        for step in journal.steps:
+            if step.staged:
+                written.append(f"{stage}/{step.staged}")
+                like = vault.real(_source_of(step, journal))
+                files.write_new(written[-1], contents[step.path], like)
+        files.write_new(f"{stage}/{JOURNAL}", json.dumps(plain(journal)).encode())
+        files.flush(*written, f"{stage}/{JOURNAL}", stage)
+        os.replace(f"{stage}/{JOURNAL}", vault.state_path(JOURNAL))
+    except BaseException:
+        _clear_stage(vault)
+        raise
+    try:
+        files.flush(vault.state_path())
+        _carry_out(vault, journal)
+    except Overtaken:
+        _abandon(vault)
+        raise
+    except OSError as error:
+        if _untouched(vault, journal):
+            _abandon(vault)
+            raise
+        message = f"The write is recorded but not finished: {error.strerror}"
+        remedy = "Mend that, and the next command finishes the write. Do not repeat it."
+        raise Unfinished("unfinished", message, remedy, error.filename) from error
+
+
+class Unfinished(DilError):
+    exit_code = 4
+
+
+def _source_of(step: Step, journal: Journal) -> str:
+    if step.before is not None:
+        return step.path
+    return next((other.path for other in journal.steps if other.moved_to == step.path), step.path)
+
+
+def is_pending(vault: Vault) -> bool:
+    return os.path.exists(vault.state_path(JOURNAL))
+
+
+def recover(vault: Vault) -> None:
+    """Finish a write that was cut short, and clear away one that never committed."""
+    data = files.read_bytes(vault.state_path(JOURNAL), None)
+    if data is None:
+        _clear_stage(vault)
+        return
+    try:
+        stored = json.loads(data)
+        journal = Journal(
+            history.Entry(**stored["entry"]),
+            [Step(**step) for step in stored["steps"]],
+            [Append(**append) for append in stored["appends"]],
+        )
+    except (ValueError, KeyError, TypeError):
+        for name in files.list_names(vault.state_path(STAGE)):
+            _keep(vault, name, f"unreadable-journal/{name}")
+        _abandon(vault)
+        return
+    try:
+        _carry_out(vault, journal)
+    except Overtaken:
+        for step in journal.steps:
+            if step.staged and step.rows is None:
+                _keep(vault, step.staged, step.path)
+        _abandon(vault)
+
+
+def recover_if_free(vault: Vault) -> None:
+    """For readers: never wait, and carry on where the vault is read-only."""
+    if is_pending(vault) and not vault.dry_run:
+        try:
+            with locked(vault.lock_path, wait=0):
+                recover(vault)
+        except (DilError, OSError):
+            return
+
+
+def _digest_at(vault: Vault, path: str) -> str | None:
+    return files.digest(files.read_bytes(vault.real(path), None))
+
+
+def _is_waiting(vault: Vault, step: Step) -> bool:
+    if step.staged:
+        return os.path.exists(vault.state_path(f"{STAGE}/{step.staged}"))
+    return os.path.lexists(vault.path(step.renamed_from or step.path))
+
+
+def _untouched(vault: Vault, journal: Journal) -> bool:
+    return bool(journal.steps) and all(_is_waiting(vault, step) for step in journal.steps)
+
+
+def _carry_out(vault: Vault, journal: Journal) -> None:
+    if _untouched(vault, journal):
+        for step in journal.steps:
+            if step.rows is None and _digest_at(vault, step.path) not in (step.before, step.after):
+                raise Overtaken
+    arrivals = {step.path: step.after for step in journal.steps}
+    changed: list[str] = []
+    for step in journal.steps:
+        if _is_waiting(vault, step):
+            if step.after is None:
+                _remove(vault, step, arrivals.get(step.moved_to or ""), changed)
+            elif not _put(vault, step, changed) and step.staged:
+                if _untouched(vault, journal):
+                    raise Overtaken
+                _keep(vault, step.staged, step.path)
+        changed.append(os.path.dirname(vault.real(step.path)))
+    for append in journal.appends:
+        changed += _append(vault, append)
+    files.flush(*filter(os.path.exists, changed))
+    history.add(vault, vault.state_path(JOURNAL), journal.entry)
+    _clear_stage(vault)
+
+
+def _remove(vault: Vault, step: Step, arrival: str | None, changed: list[str]) -> None:
+    """Remove a file that is as the journal saw it, and for a move, only once it has arrived."""
+    if step.moved_to:
+        files.flush(*filter(os.path.exists, changed))
+        changed.clear()
+        if _digest_at(vault, step.moved_to) != arrival:
+            return
+    if _digest_at(vault, step.path) == step.before:
+        files.remove(vault.path(step.path))
+
+
+def _put(vault: Vault, step: Step, changed: list[str]) -> bool:
+    """Put a file in its place, unless that would overwrite what the journal never saw."""
+    target = vault.real(step.path)
+    changed += files.make_folder(os.path.dirname(target))
+    if step.renamed_from:
+        source = vault.path(step.renamed_from)
+    else:
+        source = vault.state_path(f"{STAGE}/{step.staged}")
+    data = files.read_bytes(target, None)
+    if files.digest(data) in (step.before, step.after):
+        files.move(source, target)
+    elif step.rows is None:
+        return False
+    elif data is None:
+        files.move(source, target)
+    else:
+        text = tables.put_rows(data.decode(errors="surrogateescape"), step.rows)
+        files.replace(target, text.encode(errors="surrogateescape"))
+        files.remove(source)
+    if step.renamed_from:
+        changed.append(os.path.dirname(source))
+    return True
+
+
+def _append(vault: Vault, append: Append) -> list[str]:
+    """Add the rows that are not there yet. Returns what must be flushed."""
+    path = vault.real(append.path)
+    block = "".join(f"{row}\n" for row in append.rows).encode()
+    if not os.path.exists(path) or not os.path.getsize(path):
+        files.replace(path, append.blank.encode() + block)
+        return []
+    with open(path, "rb") as log:
+        newline = newline_of(log.readline(4096).decode(errors="replace")).encode()
+        log.seek(-1, os.SEEK_END)
+        opening = b"" if log.read() == b"\n" else newline
+        log.seek(append.size)
+        since = log.read()
+    block = block.replace(b"\n", newline)
+    if block not in since:
+        # A full disk or a loss of power can leave the first part of the rows behind.
+        torn = since.lstrip(b"\r\n")
+        is_torn = torn and block.startswith(torn)
+        files.append(path, block[len(torn) :] if is_torn else opening + block)
+    return [path]
+
+
+def _keep(vault: Vault, staged: str, path: str) -> None:
+    """Set aside text that could not go to its place, for `dil doctor` to name."""
+    source = vault.state_path(f"{STAGE}/{staged}")
+    target = vault.state_path(f"{KEPT}/{path.lstrip('/')}")
+    if (data := files.read_bytes(source, None)) is not None:
+        while files.read_bytes(target, None) not in (None, data):
+            target += "~"
+        files.replace(target, data, like=source)
+
+
+def _abandon(vault: Vault) -> None:
+    files.remove(vault.state_path(JOURNAL))
+    files.flush(vault.state_path())
+    _clear_stage(vault)
+
+
+def _clear_stage(vault: Vault) -> None:
+    stage = vault.state_path(STAGE)
+    for name in files.list_names(stage):
+        files.remove(f"{stage}/{name}")

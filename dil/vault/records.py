@@ -1,0 +1,70 @@
+"""A record: a note or a task, with its place in the vault and its parsed text."""
+
+import os
+from typing import Any, NamedTuple
+
+from dil.errors import BadInput, explain
+from dil.markdown.document import Document, Fault
+from dil.markdown.values import as_word
+from dil.vault import Vault, layout, schemas
+from dil.vault.domains import TaskFolder
+
+# The faults of a file that could not be read at all.
+UNREADABLE = ("not-utf8", "too-large", "not-a-file", "outside-vault", "system")
+
+
+class Record(NamedTuple):
+    path: str
+    domain: str | None  # of its folder, for a task; None for a note
+    archived: bool  # for a task
+    title: str
+    document: Document
+    violations: list[schemas.Violation]  # of the task schema, for a task
+
+
+def title_of(path: str, document: Document) -> str:
+    """The header's title, else the first heading, else the file's name."""
+    from dil.markdown.sections import sections
+
+    if title := " ".join(document.get("title").split()):
+        return title
+    headings = (s.title for s in sections(document.text, document.body_start)[:1] if s.level == 1)
+    return next(headings, "") or os.path.basename(path).removesuffix(".md")
+
+
+def clean_task_fields(document: Document) -> dict[str, Any]:
+    """The header with `Done` and the like in their clean form."""
+    fields = dict(document.fields)
+    for key, rule in schemas.schema("task")["properties"].items():
+        if "enum" in rule and as_word(document.get(key)) in rule["enum"]:
+            fields[key] = as_word(document.get(key))
+    if "parent_task_id" in fields:
+        fields["parent_task_id"] = document.get("parent_task_id").strip("[] ")
+    return fields
+
+
+def read_text(vault: Vault, path: str) -> str | Fault | None:
+    """The file's text, why it cannot be read, or None if it is gone."""
+    try:
+        return vault.read(path)
+    except (BadInput, OSError) as failure:
+        error = failure if isinstance(failure, BadInput) else explain(failure)
+        cause = error.message.removeprefix(error.path or "").removesuffix(f": {error.path}")
+        cause = f"cannot be read: {cause}" if error.code == "system" else cause.strip()
+        return Fault(error.code, int(str(error.details.get("line", 1))), cause, error.remedy)
+
+
+def make(path: str, content: str | Fault, folders: dict[str, TaskFolder]) -> Record:
+    from dil.markdown import frontmatter
+
+    if isinstance(content, Fault):
+        document = Document("", False, 0, {}, {}, [content])
+    else:
+        document = frontmatter.parse(content)
+    title = title_of(path, document)
+    folder = folders.get(path.rpartition("/")[0])
+    if folder is None:
+        return Record(path, None, False, title, document, [])
+    checked = document.has_header and not layout.conflict_original(path)
+    violations = schemas.violations("task", clean_task_fields(document)) if checked else []
+    return Record(path, folder.domain, folder.archived, title, document, violations)

@@ -1,0 +1,67 @@
+"""Recognise real credentials by their shape. A sentence about a token is not one."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dil.errors import Refused
+from dil.markdown.text import line_at
+
+# Kind, the literals of which one must occur, and the shape that follows the literal.
+# A shape is compiled only for a text that holds its literal, which few texts do.
+_SHAPES = (
+    ("an AWS access key", ("AKIA", "ASIA"), r"[A-Z0-9]{16}\b"),
+    ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"[A-Za-z0-9]{36}"),
+    ("a GitHub token", ("github_pat_",), r"\w{82}"),
+    ("a GitLab token", ("glpat-",), r"[\w-]{20}"),
+    ("a Google API key", ("AIza",), r"[\w-]{35}"),
+    ("an npm token", ("npm_",), r"[A-Za-z0-9]{36}"),
+    ("a Hugging Face token", ("hf_",), r"[A-Za-z]{34}\b"),
+    ("an Anthropic API key", ("sk-ant-",), r"[a-z]+\d\d-[\w-]{20}"),
+    ("an OpenAI API key", ("sk-",), r"[\w-]{0,200}T3BlbkFJ[\w-]{8}|(proj|svcacct)-[\w-]{40}"),
+    ("a Slack token", ("xoxb-", "xoxp-", "xoxa-", "xoxs-"), r"\d[\w-]{18}"),
+    ("a Stripe key", ("sk_live_", "rk_live_"), r"[A-Za-z0-9]{16}"),
+    ("an Atlassian token", ("ATATT3",), r"[\w=-]{30}"),
+    ("a PyPI token", ("pypi-AgEI",), r"[\w-]{30}"),
+    ("a Tailscale key", ("tskey-",), r"[a-z]+-\w{6,}-\w{16}"),
+    (
+        "a private key",
+        ("-----BEGIN ",),
+        r"[A-Z ]{0,30}PRIVATE KEY( BLOCK)?-----(?![`'\".,]| [a-z]+ )",
+    ),
+    ("a password in a URL", ("://",), r"[^\s/:@]{0,200}:(?P<password>[^\s/@]{1,200})@[\w\[]"),
+)
+_PLACEHOLDER = (
+    r"(?i)[$<{%\[].*|\W+|x+|(your|my|db)?[_-]?(pass(word|wd)?|pwd?|token|secret)|redacted"
+)
+
+
+class Secret(NamedTuple):
+    kind: str
+    line: int
+
+
+def find(text: str) -> Iterator[Secret]:
+    for kind, literals, shape in _SHAPES:
+        for literal in literals:
+            if literal in text:
+                for found in re.finditer(f"{re.escape(literal)}(?:{shape})", text):
+                    if _is_real(found, literal):
+                        yield Secret(kind, line_at(text, found.start()))
+
+
+def _is_real(found: re.Match[str], literal: str) -> bool:
+    if password := found.groupdict().get("password"):
+        return not re.fullmatch(_PLACEHOLDER, password)
+    return not re.fullmatch(r"(?i)(\w+\d\d-)?[x_-]+", found[0][len(literal) :])
+
+
+def refuse(text: str, what: str, known: str = "") -> None:
+    """Refuse text with a credential, except on lines that the `known` text holds already."""
+    for secret in find(text):
+        if not known or text.split("\n")[secret.line - 1].strip() not in known:
+            remedy = (
+                "Say where the credential is kept instead of its value."
+                " If it is not real, pass --allow-secret to `dil`."
+            )
+            raise Refused("secret", f"Line {secret.line} of {what} holds {secret.kind}", remedy)

@@ -1,0 +1,251 @@
+"""One operation, one transaction: lock, read, check, stage, commit, and prove it from disk."""
+
+import os
+import re
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from dil import clock
+from dil.errors import Conflict
+from dil.markdown import frontmatter, tables
+from dil.markdown.text import shorten
+from dil.results import Proof, Receipt
+from dil.vault import Vault, cache, files, history, journal, layout, secrets
+from dil.vault.lock import locked
+
+T = TypeVar("T")
+ATTEMPTS = 20
+EXCERPT_WIDTH = 200
+
+
+class _Change(NamedTuple):
+    action: str
+    text: str | None  # None removes the file
+    moved_to: str | None = None
+
+
+class Transaction:
+    """Collects an operation's changes. Reads see them; the disk does not, until the commit."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        # Filled in by the commit, so an operation can put it into its result beforehand.
+        self.receipt: Receipt = []
+        self._seen: dict[str, str | None] = {}
+        self._changes: dict[str, _Change] = {}
+        self._indexes: dict[str, tuple[dict[str, str | None], str]] = {}
+        self._logs: dict[str, tuple[list[str], str]] = {}
+
+    def read(self, path: str) -> str | None:
+        if path in self._changes:
+            return self._changes[path].text
+        return self._original(path)
+
+    def _original(self, path: str) -> str | None:
+        if path not in self._seen:
+            self._seen[path] = self.vault.read(path)
+        return self._seen[path]
+
+    def exists(self, path: str) -> bool:
+        if path in self._changes:
+            return self._changes[path].text is not None
+        return os.path.lexists(self.vault.path(path))
+
+    def names(self, folder: str) -> list[str]:
+        """The names in a folder, with those that this transaction adds."""
+        start = len(folder) + 1
+        added = (path[start:] for path in self._changes if path.startswith(f"{folder}/"))
+        return [*self.vault.names(folder), *(name for name in added if "/" not in name)]
+
+    def write(self, path: str, text: str, action: str | None = None) -> None:
+        before = self._original(path)
+        self._guard(text, path, known=self.read(path) or "")
+        self._put(path, text, action or ("create" if before is None else "update"))
+
+    def move(self, source: str, target: str, text: str | None = None) -> None:
+        """Move a file, with new text if that is given. The target must be free."""
+        old = self.read(source)
+        if old is None or self.read(target) is not None:
+            cause = f"{source} is gone" if old is None else f"{target} exists already"
+            raise Conflict("cannot-move", f"Cannot move: {cause}", "Look at both, then retry.")
+        if text is not None:
+            self._guard(text, target, known=old)
+        self._put(target, old if text is None else text, "move")
+        self._changes[source] = _Change("remove", None, target)
+
+    def remove(self, path: str) -> None:
+        self._original(path)
+        self._changes[path] = _Change("remove", None)
+
+    def confirm(self, path: str) -> None:
+        """Prove that a file needs no change."""
+        text = self.read(path) or ""
+        excerpt = shorten(_excerpt(None, text), EXCERPT_WIDTH)
+        self.receipt.append(Proof(path, "unchanged", files.digest(text.encode()), excerpt))
+
+    def put_row(self, index: str, key: str, row: str | None, blank: str) -> None:
+        """Set or remove the index row whose first cell is `key`. `blank` starts a new index."""
+        self._indexes.setdefault(index, ({}, blank))[0][key] = row
+
+    def log(self, log: str, cells: list[str], blank: str) -> None:
+        row = tables.render_row(cells)
+        self._guard(row, "the log entry")
+        self._logs.setdefault(log, ([], blank))[0].append(row)
+
+    def _put(self, path: str, text: str, action: str) -> None:
+        if not layout.is_bookkeeping(path) and len(text.encode()) > files.MAX_FILE_BYTES:
+            raise files.too_large(path)
+        self._changes[path] = _Change(action, text)
+
+    def _guard(self, text: str, what: str, known: str = "") -> None:
+        if not self.vault.allow_secret:
+            secrets.refuse(text, what, known)
+
+    def _indexed(self, path: str) -> str:
+        rows, blank = self._indexes[path]
+        text = self.read(path) or ""
+        if "|" not in text:
+            text = f"{text}\n{blank[blank.index('|') :]}" if text.strip() else blank
+        return tables.put_rows(text, rows)
+
+    def commit(self, operation: str, *, undoable: bool) -> None:
+        redoable = {path for path in self._indexes if path not in self._changes}
+        for path in self._indexes:
+            self._changes[path] = _Change("index", self._indexed(path))
+        changes = {
+            path: change
+            for path, change in self._changes.items()
+            if change.text != self._original(path)
+        }
+        contents = {path: c.text.encode() for path, c in changes.items() if c.text is not None}
+        if not self.vault.dry_run and (changes or self._logs):
+            for path in [*changes, *self._logs]:
+                files.require_writable(self.vault.real(path))
+            steps = self._steps(changes, contents, redoable)
+            records = [s for s in steps if undoable and not layout.is_bookkeeping(s.path)]
+            entry = history.Entry(
+                operation,
+                self.vault.machine,
+                self.vault.actor,
+                clock.timestamp(),
+                {step.path: self._seen[step.path] for step in records},
+                {step.path: step.after for step in records},
+            )
+            _keep_state_local(self.vault)
+            journal.commit(self.vault, journal.Journal(entry, steps, self._appends()), contents)
+        self.receipt += [self._proof(path, change.action) for path, change in changes.items()]
+        self.receipt += [self._log_proof(path) for path in self._logs]
+
+    def _steps(
+        self, changes: dict[str, _Change], contents: dict[str, bytes], redoable: set[str]
+    ) -> list[journal.Step]:
+        """Records first, so that a late save by an editor can still stop the whole write."""
+        renames = {
+            change.moved_to: path
+            for path, change in changes.items()
+            if change.moved_to in changes
+            and changes[change.moved_to].text == self._seen[path]
+            and not os.path.islink(self.vault.path(path))
+        }
+        steps = []
+        for number, (path, change) in enumerate(changes.items()):
+            if renames.get(change.moved_to or "") != path:
+                before = self._seen[path]
+                steps.append(
+                    journal.Step(
+                        path,
+                        before=None if before is None else files.digest(before.encode()),
+                        after=files.digest(contents.get(path)),
+                        staged=str(number) if path in contents and path not in renames else None,
+                        moved_to=change.moved_to,
+                        renamed_from=renames.get(path),
+                        rows=self._indexes[path][0] if path in redoable else None,
+                    )
+                )
+        return sorted(steps, key=lambda s: (layout.is_bookkeeping(s.path), s.after is None))
+
+    def _appends(self) -> list[journal.Append]:
+        appends = []
+        for path, (rows, blank) in self._logs.items():
+            real = self.vault.real(path)
+            if os.path.exists(real) and not os.path.isfile(real):
+                files.read_bytes(real)
+            size = os.path.getsize(real) if os.path.exists(real) else 0
+            appends.append(journal.Append(path, size, rows, blank))
+        return appends
+
+    def _proof(self, path: str, action: str) -> Proof:
+        text = self._changes[path].text
+        data = None if text is None else text.encode()
+        if data is not None and not self.vault.dry_run:
+            data = self.vault.read_bytes(path)
+        if data is None:
+            return Proof(path, action, None, "")
+        if path in self._indexes:
+            excerpt = next(filter(None, reversed(self._indexes[path][0].values())), "")
+        else:
+            excerpt = _excerpt(self._seen[path], data.decode(errors="replace"))
+        return Proof(path, action, files.digest(data), shorten(excerpt, EXCERPT_WIDTH))
+
+    def _log_proof(self, path: str) -> Proof:
+        data = None if self.vault.dry_run else self.vault.read_bytes(path)
+        return Proof(
+            path, "log", files.digest(data), shorten(self._logs[path][0][0], EXCERPT_WIDTH)
+        )
+
+
+def _excerpt(before: str | None, after: str) -> str:
+    """The title and first passage of a new file, or the lines that an edit brought."""
+    if before is None:
+        document = frontmatter.parse(after)
+        passages = re.split(r"(?m)^#+ .*$", document.body[: EXCERPT_WIDTH * 20])
+        first = next((text for text in passages if text.strip()), "").strip("- \n")
+        return " — ".join(filter(None, [document.get("title"), first]))
+    old = set(before.split("\n"))
+    new = (line for line in after.split("\n") if line not in old)
+    return "\n".join(line for line in new if not line.startswith(("updated:", "changed_at:")))
+
+
+def _keep_state_local(vault: Vault) -> None:
+    """Keep `.dil/` out of git and Syncthing."""
+    if not os.path.exists(ignore := vault.real(f"{layout.STATE}/.gitignore")):
+        files.replace(ignore, b"*\n")
+    if os.path.exists(vault.path(".stfolder")):
+        patterns = vault.read(".stignore") or ""
+        if layout.STATE not in (line.strip("/ \r") for line in patterns.split("\n")):
+            # First, because the first pattern that matches decides.
+            files.replace(vault.real(".stignore"), f"/{layout.STATE}\n{patterns}".encode())
+
+
+def transact(
+    vault: Vault,
+    operation: str,
+    plan: Callable[[Transaction], T],
+    *,
+    undoable: bool = True,
+) -> T:
+    """Run `plan` under the lock and commit what it staged. It runs again if an editor gets in."""
+    if vault.create_on_write:
+        from dil.vault.create import create_first_vault
+
+        create_first_vault(vault)
+
+    def attempt() -> tuple[T, Receipt]:
+        for _ in range(ATTEMPTS):
+            transaction = Transaction(vault)
+            result = plan(transaction)
+            try:
+                transaction.commit(operation, undoable=undoable)
+            except journal.Overtaken:
+                continue
+            return result, transaction.receipt
+        message = "The files kept changing while they were being written, so nothing was written"
+        raise Conflict("changed-meanwhile", message, "Let the editor or sync finish, then retry.")
+
+    if vault.dry_run:
+        return attempt()[0]
+    with locked(vault.lock_path, vault.lock_wait):
+        journal.recover(vault)
+        result, receipt = attempt()
+    cache.note_written(vault, [proof.path for proof in receipt if proof.sha256])
+    return result
