@@ -1,0 +1,1 @@
+"""Notes: remembering, changing, moving and finding them."""

@@ -1,0 +1,1 @@
+"""Tasks: their lifecycle, their ledger files and the rules that they must meet."""

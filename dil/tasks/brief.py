@@ -1,0 +1,157 @@
+"""The morning briefing."""
+
+import time
+from datetime import date
+from functools import cache as memoised
+from typing import NamedTuple
+
+from dil.markdown.text import in_style_of
+from dil.markdown.values import as_day
+from dil.results import Finding, Receipt
+from dil.tasks import reminders, table
+from dil.tasks.model import Task
+from dil.vault import Vault, cache, domains, layout
+
+LEAD_DAYS = {"low": 3, "medium": 14, "high": 30}
+LEAD_TIMES = "Lead times: low={low}d med={medium}d high={high}d".format(**LEAD_DAYS)
+URGENT = "URGENT"
+BLOCKED, DUE_SOON, IN_PROGRESS, STALE, NEW = PLACES = (
+    "Blocked / Waiting",
+    "Due Soon / Overdue",
+    "In Progress",
+    "Stale (no update in 7+ days)",
+    "New (created in last 3 days, still todo)",
+)
+_INTRODUCTION = (
+    "# Daily Reminders & Briefings\n\n"
+    "The newest briefing is first. A line that you add and leave unticked is carried to the next.\n"
+)
+
+
+class Briefing(NamedTuple):
+    text: str
+    urgent: list[str]
+    carried: int
+    problems: list[Finding]
+    path: str | None  # where it was saved
+    receipt: Receipt
+
+
+@memoised
+def _days_until(text: str, today: date) -> int | None:
+    day = as_day(text)
+    return None if day is None else (date.fromisoformat(day) - today).days
+
+
+def _when(days: int) -> str:
+    if days <= 0:
+        return f"**OVERDUE by {-days} day(s)**" if days else "**DUE TODAY**"
+    return f"due in {days} day(s)"
+
+
+def place_of(task: Task, today: date, primary_domain: str) -> tuple[str, str] | None:
+    """Where an open task goes in the briefing, and what is said after its line."""
+    due = _days_until(task.due, today)
+    effort = task.effort if task.effort in LEAD_DAYS else "medium"
+    if due is not None and due <= LEAD_DAYS[effort]:
+        lead = f"**{_when(due)} ({effort} effort, {LEAD_DAYS[effort]}d lead)**"
+        return URGENT, _when(due) if due <= 0 else lead
+    if task.priority == "critical" and task.domain != primary_domain:
+        return URGENT, "**critical priority**"
+    if due is not None and due <= 7:
+        return DUE_SOON, _when(due)
+    if task.status == "blocked":
+        return BLOCKED, ""
+    if task.status in ("assigned", "in_progress"):
+        idle = -(_days_until(task.updated, today) or 0)
+        return (STALE, f"last updated {idle} day(s) ago") if idle >= 7 else (IN_PROGRESS, "")
+    created = _days_until(task.date, today)
+    return (NEW, "") if task.status == "todo" and created is not None and created >= -3 else None
+
+
+def _line(task: Task, suffix: str) -> str:
+    title = task.title if len(task.title) <= 80 else f"{task.title[:77]}..."
+    line = f"**{task.id}** ({task.priority}) — {title} [{task.project}]"
+    return f"{line} — {suffix}" if suffix else line
+
+
+def _checklist(heading: str, lines: list[str]) -> str:
+    return f"{heading}\n" + "".join(f"- [ ] {line}\n" for line in lines)
+
+
+def compose(vault: Vault, db: cache.Database) -> Briefing:
+    """The briefing as of now. Needs the view TASKS."""
+    today = date.today()
+    ordered = sorted(domains.load(vault.root).values(), key=lambda domain: domain.order)
+    placed: dict[tuple[str, str], list[str]] = {}
+    for task in table.select(db, table.IS_OPEN):
+        if place := place_of(task, today, ordered[0].name):
+            placed.setdefault((task.domain, place[0]), []).append(_line(task, place[1]))
+    urgent = [line for domain in ordered for line in placed.get((domain.name, URGENT), ())]
+
+    problems, names = cache.problems(db, "tasks"), []
+    for found in reminders.recurring(vault.read(layout.RECURRING) or "", today):
+        if isinstance(found, Finding):
+            problems.append(found)
+            continue
+        names.append(found.name)
+        if found.days_left is not None:
+            notes = f" [{found.notes}]" if found.notes else ""
+            urgent.append(f"**RECURRING** — {found.name} — {_when(found.days_left)}{notes}")
+    carried = []
+    if previous := vault.read(layout.REMINDERS):
+        ids = {task_id for (task_id,) in db.execute("SELECT id FROM tasks")}
+        carried = reminders.carried(previous, ids.__contains__, names)
+    urgent += carried
+
+    parts = [f"{reminders.HEADING} — {time.strftime('%Y-%m-%d %H:%M')}\n"]
+    if urgent:
+        parts.append(_checklist(f"### {URGENT} ({len(urgent)} items)", urgent))
+    for domain in ordered:
+        lists = {
+            place: placed[domain.name, place] for place in PLACES if (domain.name, place) in placed
+        }
+        if lists:
+            stale = len(lists.get(STALE, ()))
+            active = sum(map(len, lists.values())) - stale
+            parts.append(f"### {domain.label} ({active} active, {stale} stale)\n")
+            parts += [_checklist(f"#### {place}", lines) for place, lines in lists.items()]
+    parts.append(f"### Summary\nUrgent: {len(urgent)} ({len(carried)} carried) | {LEAD_TIMES}\n")
+    return Briefing("\n".join([*parts, "---\n"]), urgent, len(carried), problems, None, [])
+
+
+def brief(vault: Vault, *, save: bool = False) -> Briefing:
+    """The briefing. `save` also puts it at the top of the reminders file."""
+    briefing = cache.read(vault, lambda db: compose(vault, db), table.TASKS, among="tasks")
+    return _saved(vault, briefing) if save else briefing
+
+
+def _saved(vault: Vault, briefing: Briefing) -> Briefing:
+    from dil.markdown import sections
+    from dil.vault import scopes
+    from dil.vault.transaction import Transaction, transact
+
+    def blank() -> str:
+        from dil.markdown import frontmatter
+
+        header = scopes.note_header(
+            layout.SHARED,
+            "Daily Reminders & Briefings",
+            memoryType="reference",
+            priority="notable",
+            tags=["reminders", "briefing", "daily"],
+            project="dil-active",
+        )
+        return frontmatter.render(header, _INTRODUCTION)
+
+    def plan(transaction: Transaction) -> Briefing:
+        old = transaction.read(layout.REMINDERS) or blank()
+        at = f"\n{old}".find(f"\n{reminders.HEADING}")
+        if at < 0:
+            new = sections.append_block(old, f"{briefing.text}\n")
+        else:
+            new = old[:at] + in_style_of(old, f"{briefing.text}\n") + old[at:]
+        transaction.write(layout.REMINDERS, new)
+        return briefing._replace(path=layout.REMINDERS, receipt=transaction.receipt)
+
+    return transact(vault, "brief", plan, undoable=False)

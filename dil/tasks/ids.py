@@ -1,0 +1,60 @@
+"""Give out task ids. One that was ever in use is never given out again."""
+
+import re
+
+from dil.errors import BadInput, Conflict, Missing
+from dil.tasks import counter, ledger, store
+from dil.vault import domains, layout, locate
+from dil.vault.domains import Domain
+from dil.vault.transaction import Transaction
+
+
+def numbers_in_use(transaction: Transaction, prefix: str) -> list[int]:
+    """What file names, the index and the log show, so that a lost task keeps its id."""
+    folders = domains.task_folders(transaction.vault.root)
+    names = [name for folder in folders for name in transaction.names(folder.path)]
+    names += [task_id for _, task_id in store.oddly_named(transaction, folders)]
+    number = rf"{re.escape(prefix)}-([0-9]{{1,18}})"
+    found = re.findall(rf"\n{number}", "\n" + "\n".join(names))
+    found += re.findall(rf"\n\| *{number} *\|", transaction.read(layout.TASK_INDEX) or "")
+    logged = ledger.created_numbers(transaction.vault.read(layout.TASK_LOG) or "", prefix)
+    return [*map(int, found), *logged]
+
+
+def allocate(transaction: Transaction, domain: Domain) -> tuple[str, str]:
+    """The next id of an automatic domain, and the counter's change in the log's words."""
+    vault, prefix = transaction.vault, domain.prefix
+    if not re.fullmatch("[A-Z]+", prefix):
+        message = f"The domain '{domain.name}' has no id_prefix of capital letters"
+        raise BadInput("bad-registry", message, "Give it one.", layout.DOMAIN_REGISTRY)
+    text = transaction.read(layout.TASK_COUNTER) or locate.template(layout.TASK_COUNTER)
+    stored = counter.read(text).get(prefix, counter.FIRST_ID)
+    if stored is None:
+        message = f"Invalid next_id for prefix {prefix} in {vault.path(layout.TASK_COUNTER)}"
+        raise Missing("bad-counter", message, "Run `dil reconcile`.", layout.TASK_COUNTER)
+    number = max(stored, max(numbers_in_use(transaction, prefix), default=0) + 1)
+    who = {"last_allocator": vault.actor, "last_model": " ".join(vault.model.split())}
+    transaction.write(
+        layout.TASK_COUNTER, counter.write(text, prefix, domain.name, number + 1, **who), "counter"
+    )
+    return f"{prefix}-{number}", f"counter {prefix} next_id: {number}->{number + 1}"
+
+
+def require_unused(transaction: Transaction, task_id: str) -> None:
+    """Refuse an external id that is taken, or that an automatic domain may give out."""
+    vault = transaction.vault
+    remedy = f"See it with `dil show {task_id}`, or give another id."
+    for path in store.paths_of(transaction, task_id)[:1]:
+        raise Conflict(
+            "duplicate-id", f"Task file already exists: {vault.path(path)}", remedy, path
+        )
+    remedy = "Its file is gone. Restore that from a backup, or give another id."
+    if store.index_rows(transaction, task_id):
+        raise Conflict("duplicate-id", f"Task ID already present in index: {task_id}", remedy)
+    prefix, _, number = task_id.partition("-")
+    if int(number) in ledger.created_numbers(vault.read(layout.TASK_LOG) or "", prefix):
+        raise Conflict("duplicate-id", f"The change log shows that {task_id} was used", remedy)
+    for domain in domains.load(vault.root).values():
+        if domain.automatic and domain.settings and domain.prefix == prefix:
+            message = f"Ids that start with {prefix}- belong to the domain '{domain.name}'"
+            raise BadInput("bad-id", message, "Add it to that domain, without an id.")
