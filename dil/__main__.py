@@ -1,0 +1,3 @@
+from dil.cli.main import run
+
+run()

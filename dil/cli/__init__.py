@@ -1,0 +1,1 @@
+"""The `dil` command. It parses arguments, calls one operation and renders the result."""

@@ -1,0 +1,74 @@
+"""Print results and errors, as text or as JSON."""
+
+import json
+from collections.abc import Iterable, Sequence
+from types import ModuleType
+from typing import Any
+
+from dil import process
+from dil.cli.parser import Args
+from dil.errors import DilError
+from dil.results import Finding, Proof, plain
+
+_SHOWN = 5
+
+
+def print_result(module: ModuleType, args: Args, result: Any) -> None:
+    if args.json:
+        marks = {"ok": True, "dry_run": True} if args.dry_run else {"ok": True}
+        process.say(json.dumps(marks | plain(result), ensure_ascii=False))
+        return
+    parts = [module.render(result), *receipt_lines(getattr(result, "receipt", ()))]
+    if args.dry_run:
+        parts.insert(0, "Dry run: nothing was written. A real run would print:")
+    if text := "\n".join(filter(None, parts)):
+        process.say(text)
+    problems = getattr(result, "problems", ())
+    for problem in problems[:_SHOWN]:
+        process.warn(finding_text(problem))
+    if len(problems) > _SHOWN:
+        process.warn(f"{len(problems) - _SHOWN} more files have problems; `dil doctor` lists them.")
+
+
+def print_error(error: DilError, *, as_json: bool) -> int:
+    if as_json:
+        process.say(json.dumps({"ok": False, "error": error.as_dict()}, ensure_ascii=False))
+    else:
+        process.warn(f"error: {error.message}\n  {error.remedy}")
+    return error.exit_code
+
+
+def receipt_lines(receipt: Sequence[Proof]) -> list[str]:
+    """Each record with its excerpt, then the indexes and logs."""
+    kept = [proof for proof in receipt if proof.action in ("index", "log", "counter")]
+    written = [proof for proof in receipt if proof.action not in ("index", "log", "counter")]
+    lines = []
+    for proof in written[:_SHOWN]:
+        digest = f"  sha256:{proof.sha256[:12]}" if proof.sha256 else ""
+        lines.append(f"  {proof.action:<9} {proof.path}{digest}")
+        if proof.excerpt and len(written) <= _SHOWN:
+            lines.append(f"  {'':<9} > {proof.excerpt}")
+    if len(written) > _SHOWN:
+        lines.append(f"  and {len(written) - _SHOWN} more files; --json lists them")
+    return lines + [f"  {proof.action:<9} {proof.path}" for proof in kept]
+
+
+def finding_text(finding: Finding) -> str:
+    message = finding.message
+    if finding.line and f"{finding.path}:{finding.line}" not in message:
+        place = f"{finding.path}:{finding.line}"
+        has_path = finding.path in message
+        message = message.replace(finding.path, place, 1) if has_path else f"{place}: {message}"
+    return f"{finding.severity}: {message}\n  {finding.remedy}"
+
+
+def columns(rows: Iterable[Sequence[str]]) -> str:
+    """Rows as aligned text. The last column is not padded."""
+    table = list(rows)
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    padded = ((c.ljust(w) for c, w in zip(row, widths, strict=True) if w) for row in table)
+    return "\n".join("  ".join(row).rstrip() for row in padded)
+
+
+def left_out(total: int, shown: int, how: str = "--limit 0 shows all") -> str:
+    return f"\n{total - shown} more not shown; {how}." if total > shown else ""

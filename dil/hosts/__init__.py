@@ -1,0 +1,1 @@
+"""Wiring DIL into agent hosts: instructions, MCP registration, hooks and the skill."""

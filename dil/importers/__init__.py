@@ -1,0 +1,1 @@
+"""Bringing in notes and tasks from other tools."""

@@ -1,0 +1,1 @@
+"""Many machines, one ledger: conflict copies, merging, reconcile and git."""
