@@ -4,7 +4,7 @@ import re
 
 from dil.errors import BadInput, Conflict, Missing
 from dil.tasks import counter, ledger, store
-from dil.vault import domains, layout, locate
+from dil.vault import domains, layout, locate, numbering
 from dil.vault.domains import Domain
 from dil.vault.transaction import Transaction
 
@@ -21,8 +21,8 @@ def numbers_in_use(transaction: Transaction, prefix: str) -> list[int]:
     return [*map(int, found), *logged]
 
 
-def allocate(transaction: Transaction, domain: Domain) -> tuple[str, str]:
-    """The next id of an automatic domain, and the counter's change in the log's words."""
+def allocate(transaction: Transaction, domain: Domain) -> tuple[str, str | None]:
+    """The next id of an automatic domain, and any change of the counter in the log's words."""
     vault, prefix = transaction.vault, domain.prefix
     if not re.fullmatch("[A-Z]+", prefix):
         message = f"The domain '{domain.name}' has no id_prefix of capital letters"
@@ -32,12 +32,46 @@ def allocate(transaction: Transaction, domain: Domain) -> tuple[str, str]:
     if stored is None:
         message = f"Invalid next_id for prefix {prefix} in {vault.path(layout.TASK_COUNTER)}"
         raise Missing("bad-counter", message, "Run `dil reconcile`.", layout.TASK_COUNTER)
-    number = max(stored, max(numbers_in_use(transaction, prefix), default=0) + 1)
+    in_use = numbers_in_use(transaction, prefix)
+    number = _next_number(transaction, in_use, stored)
+    next_id = max(number, max(in_use, default=0)) + 1
+    if next_id == stored:
+        return f"{prefix}-{number}", None
     who = {"last_allocator": vault.actor, "last_model": " ".join(vault.model.split())}
     transaction.write(
-        layout.TASK_COUNTER, counter.write(text, prefix, domain.name, number + 1, **who), "counter"
+        layout.TASK_COUNTER, counter.write(text, prefix, domain.name, next_id, **who), "counter"
     )
-    return f"{prefix}-{number}", f"counter {prefix} next_id: {number}->{number + 1}"
+    before = number if number == next_id - 1 and number in numbering.HOME_RANGE else stored
+    return f"{prefix}-{number}", f"counter {prefix} next_id: {before}->{next_id}"
+
+
+def _next_number(transaction: Transaction, in_use: list[int], stored: int) -> int:
+    """The next in sequence on the home machine, and the next of its own blocks on any other."""
+    machine = transaction.vault.machine
+    shares = numbering.shares(transaction)
+    home = numbering.home_of(shares)
+    if home in (None, machine):
+        number = _above(in_use, numbering.HOME_RANGE)
+        # Once blocks are in use the counter follows them, and says nothing of the sequence.
+        if stored in numbering.HOME_RANGE:
+            number = max(number, stored)
+        elif number == numbering.HOME_RANGE.start:
+            number = counter.FIRST_ID
+        if home is None:
+            numbering.record_home(transaction)
+        if number in numbering.HOME_RANGE:
+            return number
+    for start in reversed(numbering.blocks_of(shares, machine)):
+        block = range(start, start + numbering.BLOCK_SIZE)
+        if (number := _above(in_use, block)) in block:
+            return number
+    start = numbering.free_block(shares, machine, in_use)
+    numbering.record_block(transaction, start)
+    return start
+
+
+def _above(in_use: list[int], numbers: range) -> int:
+    return max(filter(numbers.__contains__, in_use), default=numbers.start - 1) + 1
 
 
 def require_unused(transaction: Transaction, task_id: str) -> None:
