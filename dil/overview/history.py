@@ -1,0 +1,89 @@
+"""Who changed what, from the task log and the log of every scope."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dil.errors import BadInput
+from dil.markdown import tables
+from dil.markdown.document import Fault
+from dil.markdown.values import as_key, as_list
+from dil.results import Finding
+from dil.vault import Vault, domains, journal, layout, records, refs, scopes
+
+DEFAULT_LIMIT = 20
+
+
+class Event(NamedTuple):
+    at: str
+    actor: str
+    model: str
+    target: str  # a task's id or a note's path
+    action: str
+    change: str  # for a task, its fields as `key: old->new`
+    reason: str
+    log: str
+
+
+class History(NamedTuple):
+    total: int
+    entries: list[Event]  # newest first
+    problems: list[Finding]
+
+
+def history(vault: Vault, ref: str | None = None, limit: int = DEFAULT_LIMIT) -> History:
+    """The logged changes to one record, under every name that it has had, or to all of them."""
+    journal.recover_if_free(vault)
+    found, problems = _logged(vault)
+    if ref is not None:
+        names = _names_of(vault, ref, {as_key(event.target) for event in found})
+        found = [event for event in found if as_key(event.target) in names]
+    # The sort is stable, so rows of one second keep the order of their log.
+    found.sort(key=lambda event: event.at)
+    return History(len(found), found[::-1][: limit or None], problems)
+
+
+def _logged(vault: Vault) -> tuple[list[Event], list[Finding]]:
+    found: list[Event] = []
+    problems = []
+    for log in [layout.TASK_LOG, *(f"{s}/{layout.SCOPE_LOG}" for s in scopes.all_scopes(vault))]:
+        text = records.read_text(vault, log)
+        if isinstance(text, Fault):
+            message = f"{log} {text.message}"
+            problems.append(Finding("warning", text.code, log, text.line, message, text.remedy))
+        else:
+            found += _events(log, text or "")
+    return found, problems
+
+
+def _events(log: str, text: str) -> Iterator[Event]:
+    """The rows that are about a record, and not about the index or the counter."""
+    for _, cells in tables.rows(text):
+        if len(cells) > 4 and cells[0][:4].isdecimal() and cells[3] != "N/A":
+            change, reason = [*cells[5:], "", ""][:2]
+            if log != layout.TASK_LOG:
+                change, reason = "", change
+            if not change.startswith("counter "):
+                yield Event._make((*cells[:5], change, reason, log))
+
+
+def _names_of(vault: Vault, ref: str, logged: set[str]) -> set[str]:
+    try:
+        path = refs.resolve_anywhere(vault, ref)
+    except BadInput as error:
+        # A record that is gone still has a history.
+        names = {as_key(ref), as_key(f"{ref}.md")} & logged
+        if error.code != "not-found" or not names:
+            raise
+        return names
+    folders = {folder.path: folder for folder in domains.task_folders(vault.root)}
+    record = records.make(path, records.read_text(vault, path) or "", folders)
+    fields = record.document.fields
+    known = [path, path.removeprefix(f"{layout.TRASH}/"), *as_list(fields.get("previous_paths"))]
+    if record.domain is not None:
+        file_name = re.sub(r".*/|\.md$", "", path)
+        known.append(record.document.get("task_id") or file_name)
+        # After a repair, the id that a task had before belongs to the task that kept it.
+        earlier = as_list(fields.get("previous_ids"))
+        known += [i for i in earlier if refs.resolve_anywhere(vault, i) == path]
+    return set(map(as_key, known))
