@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from dil.cli.output import columns, left_out
 from dil.cli.parser import Args, Parser, add_list, count
+from dil.errors import BadInput
 
 if TYPE_CHECKING:
     from dil.tasks.change import Changed
@@ -12,6 +13,26 @@ if TYPE_CHECKING:
 
 def add_task_ref(parser: Parser) -> None:
     parser.add_argument("ref", metavar="ID", help="the task's id, or its title")
+
+
+def add_handoff_ref(parser: Parser) -> None:
+    """A handoff also takes the original's spellings of the task and the caller."""
+    parser.add_argument("ref", nargs="?", metavar="ID", help="the task's id, or its title")
+    parser.add_argument("--task-id", metavar="ID", help="the same, as an option")
+    parser.add_argument("--actor", dest="assistant", metavar="NAME", help="same as --assistant")
+
+
+def handoff_ref(args: Args) -> str:
+    if (args.ref is None) == (args.task_id is None):
+        raise BadInput("usage", "Name the task once", "Give its ID, or --task-id ID.")
+    return str(args.ref or args.task_id or "")
+
+
+def add_lease(parser: Parser) -> None:
+    from dil.tasks.lease import DEFAULT
+
+    about = "how long the claim lasts after your last write (default: %(default)s)"
+    parser.add_argument("--lease", default=DEFAULT, metavar="30m|4h|2d", help=about)
 
 
 def add_fields(parser: Parser) -> None:
@@ -38,15 +59,16 @@ def add_fields(parser: Parser) -> None:
     add_list(parser, "--tags", "--tag", metavar="A,B", help="tags to add")
 
 
-def add_filters(parser: Parser) -> None:
+def add_filters(parser: Parser, *, with_limit: bool = True) -> None:
     from dil.tasks.listing import DEFAULT_LIMIT
 
     parser.add_argument("--project", metavar="SLUG", help="only this project")
     parser.add_argument("--domain", metavar="NAME", help="only this domain")
     parser.add_argument("--priority", metavar="P", help="only this priority")
     parser.add_argument("--parent", metavar="ID", help="only the children of this task")
-    limit = "show at most N; 0 shows all (default: %(default)s)"
-    parser.add_argument("--limit", type=count, default=DEFAULT_LIMIT, metavar="N", help=limit)
+    if with_limit:
+        limit = "show at most N; 0 shows all (default: %(default)s)"
+        parser.add_argument("--limit", type=count, default=DEFAULT_LIMIT, metavar="N", help=limit)
 
 
 def filters_of(args: Args) -> "TaskFilters":

@@ -1,4 +1,4 @@
-"""Change a task: its fields, its execution notes, and finishing it."""
+"""Change a task: its fields, its execution notes, and finishing it. Claims are honoured here."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -6,9 +6,9 @@ from typing import NamedTuple
 from dil.errors import BadInput, Refused
 from dil.markdown.values import as_tags
 from dil.results import Receipt
-from dil.tasks import edit, fields, store
+from dil.tasks import edit, fields, lease, store
 from dil.tasks.store import TaskFile
-from dil.vault import Vault, inputs
+from dil.vault import Vault, access, inputs
 from dil.vault.transaction import Transaction, transact
 
 SETTABLE = (
@@ -24,6 +24,8 @@ SETTABLE = (
     "parent_task_id",
     "subcategory",
 )
+# The statuses in which a task keeps its claim.
+_WORKED_ON = ("in_progress", "blocked")
 
 
 class Changed(NamedTuple):
@@ -46,6 +48,38 @@ def changed(transaction: Transaction, file: TaskFile, changes: edit.Changes) -> 
     if transaction.read(task.path) == transaction.vault.read(task.path):
         transaction.confirm(task.path)
     return Changed(task.id, task.path, task.status, task.owner, changes, transaction.receipt)
+
+
+def stage(
+    transaction: Transaction,
+    file: TaskFile,
+    wanted: edit.Wanted,
+    reason: str,
+    *,
+    walk: bool = False,
+) -> tuple[TaskFile, edit.Changes]:
+    """Set fields as an agent may: another's claim needs approval, and one's own is renewed.
+
+    With `walk`, the status is reached by way of whatever statuses the lifecycle needs.
+    """
+    vault, task = transaction.vault, file.task
+    status = str(wanted.get("status", task.status))
+    is_stopped = "status" in wanted and (task.has_ended or status not in _WORKED_ON)
+    is_passed_on = wanted.get("owner", task.owner) != task.owner
+    claim = lease.NO_CLAIM if is_stopped or is_passed_on else _renewal(vault, file)
+    if lease.is_held(task) and lease.holder(task) != vault.scope:
+        if not edit.differences(file.document, wanted):
+            return file, {}
+        reason += access.require_approval(vault, lease.described(task), task.path)
+    if walk:
+        return edit.walk_to(transaction, file, status, reason, {**claim, **wanted})
+    return edit.set_fields(transaction, file, {**claim, **wanted}, reason)
+
+
+def _renewal(vault: Vault, file: TaskFile) -> edit.Wanted:
+    if lease.holder(file.task) != vault.scope:
+        return {}
+    return lease.renewed(file.task, file.document.get("claimed_for"))
 
 
 def set_task(
@@ -81,7 +115,7 @@ def set_task(
         if added or removed:
             tags = dict.fromkeys([*as_tags(file.document.fields.get("tags")), *added])
             wanted["tags"] = [tag for tag in tags if tag not in removed]
-        return changed(transaction, *edit.set_fields(transaction, file, wanted, reason))
+        return changed(transaction, *stage(transaction, file, wanted, reason))
 
     return transact(vault, "task set", plan)
 
@@ -99,7 +133,9 @@ def finish_task(vault: Vault, ref: str, note: str = "", reason: str = "dil task 
             raise Refused("bad-transition", f"{task.id} is {task.status}", remedy, task.path)
         if note:
             file = edit.add_note(transaction, file, note)
-        return changed(transaction, *edit.walk_to(transaction, file, "done", reason))
+        return changed(
+            transaction, *stage(transaction, file, {"status": "done"}, reason, walk=True)
+        )
 
     return transact(vault, "task done", plan)
 
@@ -113,7 +149,10 @@ def note_task(vault: Vault, ref: str, text: str, at: str | None = None) -> Noted
     located = store.locate(vault, ref)
 
     def plan(transaction: Transaction) -> Noted:
-        task = edit.add_note(transaction, store.open_task(transaction, located), text, at).task
+        file = store.open_task(transaction, located)
+        if renewal := _renewal(vault, file):
+            file, _ = edit.set_fields(transaction, file, renewal, "lease renewed by a note")
+        task = edit.add_note(transaction, file, text, at).task
         return Noted(task.id, task.path, transaction.receipt)
 
     return transact(vault, "task note", plan)

@@ -30,6 +30,17 @@ def _current(document: Document, key: str) -> str:
     return as_word(document.get(key)) if is_word else document.get(key)
 
 
+def differences(document: Document, wanted: Wanted) -> Changes:
+    changes: Changes = {}
+    # The original's readers look for the status first and the owner second.
+    for key in sorted(wanted, key=lambda key: (key != "status", key != "owner", "claimed" in key)):
+        value = wanted[key]
+        old, new = _current(document, key), ", ".join(value) if isinstance(value, list) else value
+        if old != (new or ""):
+            changes[key] = (old, new or "")
+    return changes
+
+
 def set_fields(
     transaction: Transaction, file: TaskFile, wanted: Wanted, reason: str
 ) -> tuple[TaskFile, Changes]:
@@ -39,14 +50,8 @@ def set_fields(
     if not document.get("task_id"):
         remedy = "Run `dil reconcile`, which adds the missing keys."
         raise BadInput("incomplete-task", f"{task.path} has no task_id", remedy, task.path)
-    changes: Changes = {}
-    edits: dict[str, Writable | None] = {}
-    # The original's readers look for the status first and the owner second.
-    for key in sorted(wanted, key=lambda key: (key != "status", key != "owner")):
-        value = wanted[key]
-        old, new = _current(document, key), ", ".join(value) if isinstance(value, list) else value
-        if old != (new or ""):
-            changes[key], edits[key] = (old, new or ""), _as_written(key, value)
+    changes = differences(document, wanted)
+    edits = {key: _as_written(key, wanted[key]) for key in changes}
     if "owner" in wanted:
         _make_accountable(document, str(wanted["owner"]), edits, changes)
     if not changes:
