@@ -9,7 +9,7 @@ from dil import process
 from dil.cli import output
 from dil.cli.catalog import COMMANDS, subcommands
 from dil.cli.parser import Args, module_of, parser_for
-from dil.errors import ApprovalNeeded, BadInput, did_you_mean
+from dil.errors import ApprovalNeeded, BadInput, DilError, did_you_mean
 from dil.vault import identity
 
 
@@ -19,18 +19,19 @@ def run() -> NoReturn:
 
 def main(argv: list[str]) -> int:
     as_json = "--json" in (argv[: argv.index("--")] if "--" in argv else argv)
+    command = next((name for name in (" ".join(argv[:2]), *argv[:1]) if name in COMMANDS), None)
+
+    def on_error(error: DilError) -> int:
+        if command and hasattr(module := module_of(command), "on_error"):
+            return int(module.on_error(error))
+        return output.print_error(error, as_json=as_json)
+
     return process.guarded(
-        lambda: _dispatch(argv), lambda e: output.print_error(e, as_json=as_json)
+        lambda: _run(command, argv) if command else _without_command(argv), on_error
     )
 
 
-def _dispatch(argv: list[str]) -> int:
-    if argv[:1] == ["--version"]:
-        print(f"dil {dil.__version__}")
-        return 0
-    command = next((name for name in (" ".join(argv[:2]), *argv[:1]) if name in COMMANDS), None)
-    if command is None:
-        return _without_command(argv)
+def _run(command: str, argv: list[str]) -> int:
     module = module_of(command)
     try:
         args = parser_for(command).parse_args(argv[command.count(" ") + 1 :])
@@ -62,6 +63,9 @@ def _run_with_consent(module: ModuleType, args: Args) -> Any:
 
 
 def _without_command(argv: list[str]) -> int:
+    if argv[:1] == ["--version"]:
+        print(f"dil {dil.__version__}")
+        return 0
     group = subcommands(argv[0]) if argv else []
     words = argv[1:] if group else argv
     if not words or words[0] in ("-h", "--help", "help"):
