@@ -5,20 +5,22 @@ only its own key, and an edit can replace the lines of one entry and keep every 
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 from dil.errors import BadInput
 from dil.markdown.document import UNSAFE_TO_EDIT, Document, Fault, Value
 from dil.markdown.scalars import Writable, render_entry
 from dil.markdown.sections import conflict_marker
-from dil.markdown.text import BOM, CONTROL, in_style_of, line_at, lines_of, with_lf
+from dil.markdown.text import BOM, CONTROL, in_style_of, indent_of, line_at, lines_of, with_lf
 from dil.markdown.yaml_values import MAX_DEPTH, TooDeep, parse_entry
 
 MAX_HEADER_BYTES = 64 * 1024
 _OPENING = re.compile(r"\ufeff?\s*?^\ufeff?---[ \t]*\r?\n", re.MULTILINE)
 _CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
-_KEY = re.compile(r"""("[^"]*"|'[^']*'|[^\s#:\-\[\]{}][^:]*)[ \t]*:""")
+_KEY = re.compile(r"""("[^"\n]*+"|'[^'\n]*+'|[^\s#:\-\[\]{}][^:\n]*+)[ \t]*:""")
+_QUOTED_OR_TAG_MARK = r"""("(?:[^"\\]|\\.)*+"?|'[^']*')|(?<![]"'\s])(\s++|(?<=[\[,]))#(?=[^\s#])"""
+_WHOLE_ENTRY = r"""[^:]*+:[ \t]++(?:[^\s"'|>\[{#&!].*|".*"|\[.*\])"""
 
 
 class Entry(NamedTuple):
@@ -67,18 +69,29 @@ def _header_span(text: str) -> tuple[int, int, int] | None:
 
 
 def _entries(text: str, offset: int, end: int) -> Iterator[Entry]:
-    key, start, stop, first = "", offset, offset, 0
+    key, opening, start, stop, first = "", "", offset, offset, 0
     for number, line in enumerate(lines_of(text[offset:end]), line_at(text, offset)):
         if line.strip()[:1] not in ("", "#"):
-            if not key or line[0] not in " \t-]}":
+            if not key or not _continues(opening, line):
                 if first:
                     yield Entry(key, start, first, text[start:stop])
                 named = _KEY.match(line.lstrip())
-                key, start, first = named[1].strip("\"' \t") if named else "", offset, number
+                key = named[1].strip("\"' \t") if named else ""
+                opening, start, first = line, offset, number
             stop = offset + len(line)
         offset += len(line)
     if first:
         yield Entry(key, start, first, text[start:stop])
+
+
+def _continues(opening: str, line: str) -> bool:
+    """Whether a line belongs to the entry that `opening` starts."""
+    if line.lstrip()[0] in "-]}":
+        return True
+    if indent_of(line) <= indent_of(opening):
+        return False
+    # A key indented by mistake is invalid YAML, but the original's line reader takes it.
+    return not (re.match(r"\s+\w+:\s", line) and re.fullmatch(_WHOLE_ENTRY, opening.rstrip()))
 
 
 def _read_fields(
@@ -88,8 +101,8 @@ def _read_fields(
     key_lines: dict[str, int] = {}
     for entry in found:
         value, is_yaml, _ = read_entry(entry)
-        if not is_yaml:
-            remedy = 'Write it as key: "value", with \\" for a quote and \\\\ for a backslash.'
+        if not is_yaml or indent_of(entry.source):
+            remedy = 'Start the line with key: "value"; write \\" for " and \\\\ for \\.'
             message = "has a header line that is not valid YAML"
             faults.append(Fault("invalid-yaml", entry.line, message, remedy))
         if entry.key and entry.key not in fields:
@@ -104,20 +117,22 @@ def _read_fields(
 def read_entry(entry: Entry) -> tuple[Value, bool, str]:
     """The entry's value, whether it is valid YAML, and the comment that ends its only line."""
     source = with_lf(entry.source).strip()
+    if entry.key == "tags":
+        # YAML would take a #tag for the start of a comment.
+        source = re.sub(_QUOTED_OR_TAG_MARK, r"\1\2", source)
     parsed = parse_entry(source) if entry.key else None
-    if parsed and "\n" in source:
-        return parsed.value, True, ""
+    if "\n" in source and (block := parsed or parse_entry(source.replace("\t", "  "))):
+        return block.value, parsed is not None, ""
     typed = source.partition("\n")[0].partition(":")[2].strip()
-    if parsed and not parsed.decorated and not _yaml_misreads(entry.key, typed, parsed.value):
-        return parsed.value, True, source[parsed.end :]
+    if parsed and not parsed.decorated and not _misreads_title(entry.key, typed, parsed.value):
+        comment = re.fullmatch(r"([ \t]*)(#.*)", source[parsed.end :])
+        return parsed.value, True, f"{comment[1] or ' '}{comment[2]}" if comment else ""
     # The original's line reader: drop the surrounding quotes and unescape nothing.
     is_quoted = len(typed) > 1 and typed[0] == typed[-1] == '"'
     return typed[1:-1] if is_quoted else typed, parsed is not None, ""
 
 
-def _yaml_misreads(key: str, typed: str, value: Value) -> bool:
-    if key == "tags":
-        return typed.startswith("#") and not typed.startswith("# ")
+def _misreads_title(key: str, typed: str, value: Value) -> bool:
     if key != "title":
         return False
     if typed.startswith(('"', "'")) and isinstance(value, str):
@@ -142,7 +157,21 @@ def edit(document: Document, changes: Mapping[str, Writable | None], path: str) 
         text = _set(text, key, value)
     edited = parse(text)
     require_editable(edited, path)
+    if spoiled := next(_spoiled(document, edited, changes), None):
+        message = f"{path} has a header so far from valid YAML that this would spoil '{spoiled}'"
+        raise BadInput("invalid-yaml", message, "Mend the lines that `dil doctor` names.", path)
     return edited
+
+
+def _spoiled(before: Document, after: Document, changed: Container[str]) -> Iterator[str]:
+    """The keys that an edit left unreadable, or changed unasked."""
+    faulty_lines = {fault.line for fault in after.faults if fault.code == "invalid-yaml"}
+    for key in before.fields | after.fields:
+        if key in changed:
+            if after.key_lines.get(key) in faulty_lines:
+                yield key
+        elif before.fields.get(key) != after.fields.get(key):
+            yield key
 
 
 def require_editable(document: Document, path: str) -> None:
@@ -164,10 +193,12 @@ def _set(text: str, key: str, value: Writable | None) -> str:
 
 def _rewritten(entry: Entry, value: Writable) -> str:
     """The entry with its new value, its list style and its comments."""
-    lines = with_lf(entry.source).splitlines(keepends=True)
-    items = [line for line in lines[1:] if line.lstrip().startswith("- ")]
-    indent = items[0].partition("-")[0] if items else None
-    first, _, rest = render_entry(entry.key, value, indent).partition("\n")
-    comments = "".join(line for line in lines[1:] if line.lstrip().startswith("#"))
-    comment = read_entry(entry)[2]
-    return f"{first}{comment}\n{comments}{rest}"
+    old = with_lf(entry.source).split("\n")[:-1]
+    items = [line for line in old[1:] if line.lstrip(" \t").startswith("- ")]
+    indent = " " * indent_of(items[0]) if items else None
+    first, *rest = render_entry(entry.key, value, indent).split("\n")[:-1]
+    comments = [line for line in old[1:] if line.lstrip().startswith("#")]
+    # A line that stays keeps the comment at its end.
+    commented = {line.partition(" # ")[0].rstrip(): line for line in old if " # " in line}
+    new = [first + read_entry(entry)[2], *comments, *rest]
+    return "".join(f"{commented.get(line, line) if old[1:] else line}\n" for line in new)

@@ -20,7 +20,7 @@ def wikilinks(text: str, start: int = 0) -> Iterator[Link]:
         return
     for offset, line in prose_lines(text, start):
         if "[[" in line:
-            for found in re.finditer(r"`[^`]*`|\[\[([^\[\]|#]*)[^\[\]]{0,1000}\]\]", line):
+            for found in re.finditer(r"`[^`]*`|\[\[([^\[\]|#]*+)[^\[\]]*+\]\]", line):
                 if target := (found[1] or "").rstrip("\\").strip():
                     yield Link(target, offset + found.start(), offset + found.end())
 

@@ -4,8 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dil.markdown.text import BOM, in_style_of, line_at, lines_of, terminated
+from dil.errors import BadInput
+from dil.markdown.text import BOM, in_style_of, indent_of, line_at, lines_of, terminated
 from dil.markdown.values import as_key
+
+_LIST_ITEM = re.compile(r"([-*+]|\d{1,9}[.)])(\s|$)")
+_FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]++(.*))?$")
 
 
 class Section(NamedTuple):
@@ -18,28 +23,33 @@ class Section(NamedTuple):
     end: int
 
 
-def prose_lines(text: str, offset: int = 0) -> Iterator[tuple[int, str]]:
-    """The offset and text of each line outside fenced code."""
-    fence, in_list = "", False
+def _prose(text: str, offset: int) -> Iterator[tuple[int, str, bool]]:
+    """The offset and text of each line outside fenced code, and whether a list item holds it."""
+    fence, margin, in_list = "", 0, False
     for line in lines_of(text[offset:]):
         bare = line.strip()
-        # A fence that a list item opened ends with the item, closed or not.
-        if fence and in_list and bare and line[0] not in " \t":
-            fence = ""
+        if bare and (in_list or not fence) and not line.startswith(("  ", "\t")):
+            # A fence that a list item opened ends with the item, closed or not.
+            fence, in_list = "", _LIST_ITEM.match(bare) is not None
         if fence:
-            if bare.startswith(fence) and not bare.strip(fence[0]):
+            if bare.startswith(fence) and not bare.strip(fence[0]) and indent_of(line) < margin + 4:
                 fence = ""
-        elif bare.startswith(("```", "~~~")) and (opening := re.match(r"`{3,}(?!.*`)|~{3,}", bare)):
-            fence, in_list = opening[0], line.startswith(("  ", "\t"))
+        elif (opening := _FENCE.match(bare)) and (in_list or indent_of(line) < 4):
+            fence, margin = opening[0], indent_of(line)
         else:
-            yield offset, line
+            yield offset, line, in_list
         offset += len(line)
+
+
+def prose_lines(text: str, offset: int = 0) -> Iterator[tuple[int, str]]:
+    """The offset and text of each line outside fenced code."""
+    return ((at, line) for at, line, _ in _prose(text, offset))
 
 
 def _headings(text: str, start: int) -> Iterator[tuple[int, str, int, int]]:
     before, before_at = "", 0
-    for offset, line in prose_lines(text, start):
-        if line[0] == "#" and (found := re.match(r"(#{1,6})(?:[ \t]+(.*))?$", line.rstrip())):
+    for offset, line, in_list in _prose(text, start):
+        if not in_list and (found := _HEADING.match(line.rstrip())):
             title = (found[2] or "").strip()
             unclosed = title.rstrip("#")
             title = unclosed.rstrip() if unclosed[-1:] in ("", " ", "\t") else title
@@ -88,7 +98,14 @@ def replace_content(text: str, section: Section, content: str) -> str:
     end = max(_content_end(text, section), section.body_start)
     old = text[section.body_start : end]
     start = section.body_start + old.rfind("\n", 0, len(old) - len(old.lstrip())) + 1
-    return terminated(text[:start]) + in_style_of(text, content.rstrip() + "\n") + text[end:]
+    new = terminated(text[:start]) + in_style_of(text, content.rstrip() + "\n") + text[end:]
+    next_heading = section.end + len(new) - len(text)
+    headings = (at for _, _, at, _ in _headings(new, section.start))
+    if section.end < len(text) and next_heading not in headings:
+        message = f"The text would swallow the heading that follows {section.title!r}"
+        remedy = "Close its ``` code fence, or start that heading at the left margin."
+        raise BadInput("open-block", message, remedy)
+    return new
 
 
 def append_to(text: str, heading: str, block: str, start: int = 0) -> str:

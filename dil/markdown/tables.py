@@ -1,7 +1,7 @@
 """Pipe tables, read as people and formatters leave them and edited a row at a time."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from dil.markdown.text import BOM, CONTROL, newline_of, terminated
 from dil.markdown.values import as_word
@@ -48,13 +48,32 @@ def rows_with(text: str, needle: str) -> Iterator[tuple[int, list[str]]]:
 
 def keyed_rows(text: str, *first_columns: str) -> Iterator[tuple[int, dict[str, str]]]:
     """Rows by lower-case column name, under each header that has one of `first_columns`."""
+    lines = [*text.split("\n"), ""]
     columns: list[str] = []
+    foreign_until = 0  # the last line, so far, of a table about something else
     for number, cells in rows(text):
         names = [as_word(cell.strip("*`")) for cell in cells]
-        if names == columns or (not columns and set(names) & set(first_columns)):
+        is_header = is_separator(split_row(lines[number]) or [""])
+        if names == columns or ((is_header or not columns) and set(names) & set(first_columns)):
             columns = names
+        elif is_header or number <= foreign_until + 1:
+            foreign_until = number + is_header
         elif columns:
             yield number, dict(zip(columns, cells + [""] * len(columns), strict=False))
+
+
+def _rows_of(text: str, keys: Collection[str]) -> dict[int, list[str]]:
+    """The cells of each row whose first cell is one of `keys`, by offset."""
+    # Searching beats splitting every row, until there are many keys to search for.
+    needles = [key.replace("|", "\\|") for key in keys] if len(keys) < 50 else ["|"]
+    found = (row for needle in needles if needle for row in rows_with(text, needle))
+    return dict(sorted(row for row in found if row[1][0] in keys))
+
+
+def get_rows(text: str, keys: Collection[str]) -> dict[str, str | None]:
+    """The row of each key, or None. `put_rows` takes this to bring them back."""
+    found = {cells[0]: render_row(cells) for cells in _rows_of(text, keys).values()}
+    return {key: found.get(key) for key in keys}
 
 
 def put_rows(text: str, changes: Mapping[str, str | None]) -> str:
@@ -62,12 +81,10 @@ def put_rows(text: str, changes: Mapping[str, str | None]) -> str:
     pending = dict(changes)
     newline = newline_of(text)
     text = terminated(text)
-    # Searching beats splitting every row, until there are many keys to search for.
-    needles = changes if len(changes) < 50 else ["|"]
-    found = {at: cells[0] for key in needles for at, cells in rows_with(text, key)}
-    pieces, kept_from = [], 0
-    for at in sorted(at for at, key in found.items() if key in changes):
-        row = pending.pop(found[at], None)
+    kept_from = int(text.startswith(BOM))
+    pieces = [text[:kept_from]]
+    for at, cells in _rows_of(text, changes).items():
+        row = pending.pop(cells[0], None)
         pieces += [text[kept_from:at], "" if row is None else row + newline]
         kept_from = text.index("\n", at) + 1
     added = [row for row in pending.values() if row is not None]
@@ -81,4 +98,5 @@ def add_rows(text: str, new_rows: list[str]) -> str:
     text = terminated(text)
     last = text.rfind("\n|")
     at = text.index("\n", last + 1) + 1 if last >= 0 else len(text)
-    return text[:at] + "".join(row + newline_of(text) for row in new_rows) + text[at:]
+    newline = newline_of(text)
+    return text[:at] + "".join(row + newline for row in new_rows) + text[at:]

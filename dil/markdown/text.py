@@ -31,6 +31,11 @@ def terminated(text: str) -> str:
     return text if not text.lstrip(BOM) or text.endswith("\n") else text + newline_of(text)
 
 
+def indent_of(line: str) -> int:
+    """The width of the white space that a line starts with."""
+    return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
+
+
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 

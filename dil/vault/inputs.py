@@ -1,16 +1,24 @@
 """Text from a caller, checked before it comes near a file."""
 
 import re
+from typing import Protocol
 
 from dil.errors import BadInput
 from dil.markdown.text import BOM, CONTROL
 from dil.markdown.values import as_tags
-from dil.vault import Vault, files, secrets
+from dil.vault import files, secrets
 
 MAX_LINE = 1000
 
 
-def text(vault: Vault, value: str, what: str = "the text") -> str:
+class Caller(Protocol):
+    """A `Vault`, or whatever stands for the caller in a write outside one."""
+
+    @property
+    def allow_secret(self) -> bool: ...
+
+
+def text(caller: Caller, value: str, what: str = "the text") -> str:
     """Free text, with LF line ends and no blank lines around it."""
     try:
         size = len(value.encode())
@@ -22,18 +30,18 @@ def text(vault: Vault, value: str, what: str = "the text") -> str:
         message = f"{what.capitalize()} holds a NUL character, so it is binary or UTF-16"
         raise BadInput("not-text", message, "Give text in UTF-8.")
     value = value.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
-    if not vault.allow_secret:
+    if not caller.allow_secret:
         secrets.refuse(value, what)
     blank = len(value) - len(value.lstrip())
     return value[value.rfind("\n", 0, blank) + 1 :].rstrip()
 
 
-def line(vault: Vault, value: str, what: str, *, required: bool = False) -> str:
+def line(caller: Caller, value: str, what: str, *, required: bool = False) -> str:
     """A value for one header line."""
     if len(value) > MAX_LINE:
         message = f"{what.capitalize()} is over the limit of {MAX_LINE:,} characters"
         raise BadInput("too-long", message, "Shorten it, and put the rest in the text.")
-    value = text(vault, value, what).strip()
+    value = text(caller, value, what).strip()
     if re.search(CONTROL, value):
         message = f"{what.capitalize()} holds a line break or a control character"
         raise BadInput("not-one-line", message, "Write it on one line, with spaces for tabs.")
@@ -42,14 +50,14 @@ def line(vault: Vault, value: str, what: str, *, required: bool = False) -> str:
     return value
 
 
-def cell(vault: Vault, value: str, what: str, *, required: bool = False) -> str:
+def cell(caller: Caller, value: str, what: str, *, required: bool = False) -> str:
     """A value that reaches the task index, which the original's tools split at every bar."""
-    value = line(vault, value, what, required=required)
+    value = line(caller, value, what, required=required)
     if "|" in value:
         message = f"{what.capitalize()} holds a |, which would break the task index"
         raise BadInput("bar-in-cell", message, "Write it without the bar.")
     return value
 
 
-def tags(vault: Vault, values: list[str]) -> list[str]:
-    return as_tags([line(vault, tag, "a tag") for tag in values])
+def tags(caller: Caller, values: list[str]) -> list[str]:
+    return as_tags([line(caller, tag, "a tag") for tag in values])
