@@ -1,1 +1,1 @@
-"""The MCP server."""
+"""The MCP server: the same operations as the `dil` command, as tools."""

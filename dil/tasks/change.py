@@ -90,6 +90,7 @@ def set_task(
     blocked_by: Sequence[str] | None = None,
     add_tags: Sequence[str] = (),
     remove_tags: Sequence[str] = (),
+    note: str = "",
     reason: str = "dil task set",
 ) -> Changed:
     """Set the fields named in SETTABLE. `blocked_by` replaces the list; an empty one clears it."""
@@ -101,7 +102,7 @@ def set_task(
     checked = {key: fields.checked(vault, key, value) for key, value in values.items()}
     blockers = list(dict.fromkeys(fields.task_id(i, "blocked_by") for i in blocked_by or ()))
     added, removed = (inputs.tags(vault, list(tags)) for tags in (add_tags, remove_tags))
-    reason = inputs.text(vault, reason, "the reason")
+    note, reason = inputs.text(vault, note, "the note"), inputs.text(vault, reason, "the reason")
     located = store.locate(vault, ref)
 
     def plan(transaction: Transaction) -> Changed:
@@ -115,6 +116,8 @@ def set_task(
         if added or removed:
             tags = dict.fromkeys([*as_tags(file.document.fields.get("tags")), *added])
             wanted["tags"] = [tag for tag in tags if tag not in removed]
+        if note:
+            file = edit.add_note(transaction, file, note)
         return changed(transaction, *stage(transaction, file, wanted, reason))
 
     return transact(vault, "task set", plan)

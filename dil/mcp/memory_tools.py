@@ -1,0 +1,128 @@
+"""The tools for notes."""
+
+from typing import NamedTuple
+
+from pydantic import NonNegativeInt
+
+from dil.mcp import replies
+from dil.mcp.replies import Json
+from dil.mcp.tool import tool
+from dil.memory import amend as amending
+from dil.memory import forget as forgetting
+from dil.memory import promote as promoting
+from dil.memory import recall as recalling
+from dil.memory import remember as remembering
+from dil.memory.notes import DEFAULT_TYPE
+from dil.overview import show as showing
+from dil.results import Receipt
+from dil.vault import Vault
+
+_HITS_TO_A_PAGE = 5
+_HEADER_SHARE = 3000
+
+
+class Text(NamedTuple):
+    text: str
+
+
+class Hits(NamedTuple):
+    results: list[recalling.Hit]
+    total: int
+    next: int | None
+    warnings: list[str]
+
+
+class Part(NamedTuple):
+    path: str
+    about: Json
+    body: str
+    next: int | None
+
+
+class Written(NamedTuple):
+    path: str
+    receipt: Receipt
+
+
+class Saved(NamedTuple):
+    path: str
+    receipt: Receipt
+    warnings: list[str]
+
+
+@tool("reads")
+def context(vault: Vault, project: str | None = None) -> Text:
+    """Call first: who you are, the rules that bind you, and the handoffs and tasks that wait."""
+    from dil.overview.context import context as gather
+
+    return replies.largest(lambda budget: Text(gather(vault, budget, project).text), 6000, 1000)
+
+
+@tool("reads")
+def recall(vault: Vault, query: str, all: bool = False, offset: NonNegativeInt = 0) -> Hits:
+    """Search notes and tasks before you ask or decide. Whole questions work. all adds archives."""
+    filters = recalling.Filters(include_all=all)
+    found = recalling.recall(vault, query, filters, limit=offset + _HITS_TO_A_PAGE)
+    warnings = replies.warnings(found.problems)
+    return replies.page(
+        lambda hits, following: Hits(hits, found.total, following, warnings),
+        *(found.results[offset:], offset, found.total),
+    )
+
+
+@tool("reads")
+def show(vault: Vault, ref: str, offset: NonNegativeInt = 0) -> Part:
+    """Read a note or task by path, id or title. A long body comes in parts."""
+    shown = showing.show(vault, ref)
+    about: Json = {"sha256": shown.sha256, "length": len(shown.body)}
+    if not offset:
+        about |= {"fields": shown.fields, "links": shown.links, "backlinks": shown.backlinks}
+        about |= {"warnings": replies.warnings(shown.problems)}
+    about = replies.clipped(about, lambda cut: len(replies.as_text(cut)) < _HEADER_SHARE)
+    return replies.page(
+        lambda body, following: Part(shown.path, about, body, following),
+        *(shown.body[offset:], offset, len(shown.body)),
+    )
+
+
+@tool("adds")
+def remember(
+    vault: Vault,
+    title: str,
+    text: str,
+    type: str = DEFAULT_TYPE,
+    tags: list[str] | None = None,
+    pin: bool = False,
+    shared: bool = False,
+    project: str | None = None,
+) -> Saved:
+    """Save one fact for later sessions. type: decision, preference, lesson… pin puts it in every
+    context."""
+    draft = remembering.Draft(title, text, type, tags or (), pin, shared, project=project)
+    saved = remembering.remember(vault, draft)
+    doubt = f"{saved.same_title} has the same title. If this replaces it, forget that one."
+    return Saved(saved.path, saved.receipt, [doubt] if saved.same_title else [])
+
+
+@tool("destroys", approval=True)
+def amend(vault: Vault, ref: str, text: str, section: str | None = None) -> Written:
+    """When a fact changes, replace its note's text, or the section under one heading."""
+    amended = amending.amend(vault, ref, text, section or None)
+    return Written(amended.path, amended.receipt)
+
+
+@tool("changes")
+def promote(vault: Vault, ref: str) -> Written:
+    """Move your note to _shared, so that every agent knows it."""
+    moved = promoting.promote(vault, ref)
+    return Written(moved.path, moved.receipt)
+
+
+@tool("destroys", approval=True)
+def forget(vault: Vault, ref: str, reason: str) -> Written:
+    """Move a wrong or obsolete note to the trash."""
+    forgotten = forgetting.forget(vault, ref, reason)
+    return Written(forgotten.path, forgotten.receipt)
+
+
+TOOLS = [context, recall, show, remember, amend, promote, forget]
