@@ -1,12 +1,19 @@
 """Whether it is time to converge, by fixed rules."""
 
-import os
 import time
 from itertools import groupby, islice
 from typing import NamedTuple
 
 from dil import clock
-from dil.memory.converge.layers import STAMP, Layers, layers_of, notes_under, profiles, unconverged
+from dil.memory.converge.layers import (
+    STAMP,
+    Layers,
+    layers_of,
+    notes_under,
+    profiles,
+    saved_at,
+    unconverged,
+)
 from dil.vault import Vault, cache
 from dil.vault.note_table import NOTES, Note
 
@@ -75,8 +82,4 @@ def _last_convergence(db: cache.Database, layers: Layers) -> float:
 
 
 def _is_newer(vault: Vault, note: Note, last: float) -> bool:
-    # A header gives only the day, and an edit by hand does not change it.
-    try:
-        return not last or os.path.getmtime(vault.path(note.path)) > last
-    except FileNotFoundError:
-        return False
+    return not last or saved_at(vault, note) > last

@@ -9,6 +9,7 @@ from dil.vault import Vault, cache, layout, scopes
 from dil.vault.note_table import Note
 
 CORE = "core-profile.md"
+MAX_CORE = 3000  # characters, links not counted
 # The header key that dates every file that a convergence wrote or moved.
 STAMP = "converged_at"
 
@@ -58,6 +59,10 @@ def is_profile(path: str) -> bool:
     return re.match(_PROFILE, path) is not None
 
 
+def is_core(path: str) -> bool:
+    return is_profile(path) and path.endswith(f"profiles/{CORE}")
+
+
 def why_no_source(note: Note) -> str | None:
     """What the note is, if it is of a kind that is never converged."""
     if note.pinned:
@@ -86,8 +91,16 @@ def unconverged(vault: Vault, db: cache.Database, layers: Layers) -> Iterator[No
             yield note
 
 
+def saved_at(vault: Vault, note: Note) -> float:
+    """By the file's own time: a header gives only the day, and a hand edit does not change it."""
+    try:
+        return os.path.getmtime(vault.path(note.path))
+    except FileNotFoundError:
+        return 0
+
+
 def profiles(db: cache.Database, layers: Layers) -> list[Note]:
     """The profiles in use, the core first."""
     found = (notes_under(db, f"{home}profiles/", "NOT shelved") for home in layers.homes)
     notes = [note for group in found for note in group]
-    return sorted(notes, key=lambda note: (not note.path.endswith(f"/{CORE}"), note.path))
+    return sorted(notes, key=lambda note: (not is_core(note.path), note.path))

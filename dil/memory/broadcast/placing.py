@@ -1,0 +1,69 @@
+"""Where in a file's text a message goes. Nothing here touches the disk."""
+
+import re
+from typing import NamedTuple
+
+from dil.errors import Refused
+from dil.markdown import frontmatter, sections
+from dil.markdown.sections import Section
+from dil.markdown.text import line_at
+from dil.memory.broadcast.message import Message, ends_in_fence
+from dil.memory.words import is_unspaced, words
+
+# A link's address, an HTML tag and an anchor are no part of what a heading says.
+_MARKUP = r"(?<=\])\([^()]*\)|</?(?:a|b|i|u|em|strong|code|span)\b[^<>]*>|\{#[^{}]*\}"
+
+
+class Placed(NamedTuple):
+    text: str  # the whole file
+    end: int  # where the message ends in it
+    replaced: str | None  # the section that was there, or None if the message was appended
+
+
+def place(text: str, message: Message) -> Placed:
+    """Replace the section that a checked message names, or append the message."""
+    document = frontmatter.parse(text)
+    for fault in document.faults:
+        if fault.code == "conflict-markers":
+            cause = f"line {fault.line} starts an unmerged conflict"
+            raise Refused(fault.code, cause, "Keep one side and delete the markers.")
+    headings = [
+        section
+        for section in sections.sections(text, document.body_start)
+        if section.level == 2 and text[section.start : section.body_start].lstrip()[0] == "#"
+    ]
+    found = _candidates(headings, message)
+    if len(found) > 1:
+        listed = ", ".join(f"{s.title!r} (line {line_at(text, s.start)})" for s in found)
+        remedy = "Give the exact heading as the key, or merge sections that share one."
+        raise Refused("ambiguous", f"several sections match: {listed}", remedy)
+    if (not found or found[0].end == len(text)) and ends_in_fence(text):
+        raise Refused("open-fence", "a code fence in the file never closes", "Close it.")
+    if not found:
+        new = sections.append_block(text, f"{message.content}\n")
+        return Placed(new, len(new), None)
+    [old] = found
+    new = sections.replace_content(text, old._replace(body_start=old.start), message.content)
+    end = len(new[: old.end + len(new) - len(text)].rstrip())
+    return Placed(new, end, text[old.start : old.end])
+
+
+def _candidates(headings: list[Section], message: Message) -> list[Section]:
+    """The sections that the first rule with any match picks."""
+    own, key = _said(sections.sections(message.content)[0].title), _said(message.key)
+    said = [(section, _said(section.title)) for section in headings]
+    enough = any if message.match_any else all
+    return (
+        [section for section, heading in said if heading == own]
+        or [section for section, heading in said if heading == key]
+        or [section for section, heading in said if enough(_holds(heading, word) for word in key)]
+    )
+
+
+def _said(title: str) -> list[str]:
+    """A heading's words. One that is all decoration, such as an emoji, is its own word."""
+    return words(re.sub(_MARKUP, "", title)) or [title.lstrip("# ")]
+
+
+def _holds(heading: list[str], word: str) -> bool:
+    return any(word in part for part in heading) if is_unspaced(word) else word in heading

@@ -1,0 +1,102 @@
+"""What the checks compare: a text's literals, which must be copied exactly, and its terms."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from dil.memory.words import is_unspaced, words
+
+_CODE = r"(?<!`)(`{1,3})(?!`)(.{1,1000}?)(?<!`)\1(?!`)"
+_NUMBER = r"\d{4}-\d\d-\d\d|\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.:]\d+)*"
+_TOKEN = r"[^\s()\[\]<>\"'`*|,;“”‘’\u3000-\u9fff\uff00-\uffef]+"
+_FILE_NAME = r"[\w.@-]*\w\.[a-z]{2,5}|\.[a-z][\w.-]+"
+_FILLERS = frozenset(
+    """a about all also always an and any are as at be been being both but by can could d did do
+    does each every for from had has have he her here his how i if in into is it its just like likes
+    ll m may me must my now of on one or our please prefer preferred prefers re s said says she
+    should so still than that the their them then there these they this those to us use used user
+    uses using ve very want wants was we were what when where which while who will with would you
+    your""".split()
+)
+NEGATION = "not"
+_NEGATIONS = frozenset("not no never cannot without avoid avoids".split())
+# Words that give a fact its value, as a number does.
+_VALUE_WORDS = frozenset(
+    """monday tuesday wednesday thursday friday saturday sunday january february march april june
+    july august september october november december two three four five six seven eight nine ten
+    hourly daily weekly monthly yearly""".split()
+)
+
+
+def terms(text: str) -> list[str]:
+    """The words that carry content, in order and without their endings."""
+    found: list[str] = []
+    for word in words(re.sub(r"(?i)\b[a-z]+n['’]t\b|\bno longer\b", NEGATION, text)):
+        if is_unspaced(word):
+            found += word
+        elif word not in _FILLERS:
+            found.append(NEGATION if word in _NEGATIONS else _stem(word))
+    return found
+
+
+def _stem(word: str) -> str:
+    singular = word.removesuffix("s")
+    if singular in _VALUE_WORDS:
+        return singular
+    return re.sub(r"(?<=[a-z]{3})(?:ing|e?d|e?s|e)$", "", word)
+
+
+def values(text: str) -> set[str]:
+    """The parts of a statement that a change of fact most often replaces."""
+    return {value for _, value in literals(text)} | (_VALUE_WORDS & set(terms(text)))
+
+
+def literals(text: str) -> Iterator[tuple[str, str]]:
+    """The kind and text of each code span, path and number."""
+    for span in re.finditer(_CODE, text):
+        yield "code", " ".join(span[2].split())
+    prose = re.sub(_CODE, " ", text)
+    tokens = (token.rstrip(".:!?") for token in re.findall(_TOKEN, prose))
+    for path in filter(_is_path, tokens):
+        yield "path", path
+        prose = prose.replace(path, " ", 1)
+    yield from (("number", number) for number in _numbers(prose))
+
+
+def _numbers(text: str) -> list[str]:
+    return [number.replace(",", "") for number in re.findall(_NUMBER, text)]
+
+
+def _is_path(token: str) -> bool:
+    has_letter = any(character.isalpha() for character in token)
+    return has_letter and ("/" in token or "\\" in token or bool(re.fullmatch(_FILE_NAME, token)))
+
+
+class Evidence:
+    """A text that a statement may draw on."""
+
+    def __init__(self, text: str) -> None:
+        self.text = " ".join(text.split())
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return set(terms(self.text))
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        return set(_numbers(self.text))
+
+    def holds(self, kind: str, literal: str) -> bool:
+        """Whole, so that port 554 is not found in 5544, nor /srv/data in /srv/database."""
+        if kind == "number":
+            return literal in self._numbers
+        # Words such as read/write only look like a path.
+        if kind == "path" and re.fullmatch(r"\w+/\w+", literal):
+            return set(terms(literal)) <= self.terms
+        after = r"(?![\w-]|[./]\w)" if kind == "path" else r"(?!\w|\.\d)"
+        whole = rf"(?<![\w-]){re.escape(literal.rstrip('/'))}/?{after}"
+        return literal.rstrip("/") in self.text and bool(re.search(whole, self.text, re.ASCII))
+
+    def says(self, text: str) -> bool:
+        """Whether every term and literal of the text is here."""
+        return set(terms(text)) <= self.terms and all(self.holds(*x) for x in literals(text))

@@ -1,0 +1,50 @@
+"""Sort notes into topics, and find those that say nearly the same."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from dil.markdown.slugs import slug
+from dil.memory.converge.terms import terms
+from dil.memory.words import words
+from dil.vault.note_table import Note
+from dil.vault.projects import GENERAL
+
+# The share of their terms that two notes have in common, from which they are near-duplicates.
+NEAR = 0.6
+# Each term offers only the latest notes that hold it, which keeps the search linear.
+_OFFERED = 20
+
+
+def by_topic(notes: Sequence[Note], profiled: Collection[str]) -> dict[str, list[Note]]:
+    """A topic that has a profile, else a tag, else a word that titles share, else the project.
+
+    The topics keep the order of their first notes.
+    """
+    tags = [[slug(t) for t in note.tags.split("\n") if t and t != note.type] for note in notes]
+    titles = [[w for w in words(note.title) if w.isalpha() and terms(w)] for note in notes]
+    uses = Counter(word for own in zip(tags, titles, strict=True) for word in {*own[0], *own[1]})
+    grouped = defaultdict(list)
+    for note, own_tags, title in zip(notes, tags, titles, strict=True):
+        options = (
+            [word for word in (*own_tags, *title) if word in profiled]
+            or own_tags
+            or [word for word in title if uses[word] > 1]
+            or [note.project or GENERAL]
+        )
+        grouped[slug(max(options, key=lambda word: uses[word]), GENERAL)].append(note)
+    return grouped
+
+
+def near_duplicates(texts: Mapping[str, str]) -> dict[str, str]:
+    """For each text that nearly repeats an earlier one, the key of the closest."""
+    said = {key: set(terms(text)) for key, text in texts.items()}
+    holders: defaultdict[str, list[str]] = defaultdict(list)
+    found = {}
+    for key, own in said.items():
+        offered = Counter(other for term in sorted(own) for other in holders[term][-_OFFERED:])
+        scores = {o: len(own & said[o]) / len(own | said[o]) for o, _ in offered.most_common(5)}
+        if scores and scores[closest := max(scores, key=scores.__getitem__)] >= NEAR:
+            found[key] = closest
+        for term in own:
+            holders[term].append(key)
+    return found
