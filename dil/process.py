@@ -5,11 +5,13 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn, TextIO
 
 from dil.errors import BadInput, DilError, explain
 
 SILENT_STDIN_SECONDS = 10
+_BROKEN_PIPE = 141  # what a shell reports of a program that SIGPIPE ended
 _DRIVES_A_TERMINAL = "[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
@@ -20,7 +22,9 @@ def harmless(text: str) -> str:
 
 def say(text: str, stream: TextIO | None = None) -> None:
     """Print text that may come from the vault."""
-    print(harmless(text), file=stream)
+    # A reader that has left, as `| head` does, must change neither the work nor the exit code.
+    with suppress(BrokenPipeError):
+        print(harmless(text), file=stream)
 
 
 def warn(text: str) -> None:
@@ -85,14 +89,12 @@ def run_program(main: Callable[[list[str]], int]) -> NoReturn:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A command allocates much and frees little, so frequent collections only cost time.
     gc.set_threshold(200_000)
-    code = 0
+    code = _BROKEN_PIPE
     try:
-        code = main(sys.argv[1:])
-        if sys.stdout is not None:
-            sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has seen enough, as with `| head`. Whatever was written is on disk.
-        pass
+        with suppress(BrokenPipeError):
+            code = main(sys.argv[1:])
+            if sys.stdout is not None:
+                sys.stdout.flush()
     except OSError as error:
         warn(f"Cannot write the output: {error.strerror}")
         code = 4

@@ -12,12 +12,24 @@ from dil.markdown.text import in_style_of, terminated
 from dil.memory import notes
 from dil.memory.promote import Moved, stem_of, with_move
 from dil.results import Receipt
-from dil.vault import Vault, access, cache, history, inputs, layout, records, refs, scopes
+from dil.vault import (
+    Vault,
+    access,
+    cache,
+    files,
+    history,
+    inputs,
+    layout,
+    records,
+    refs,
+    scopes,
+    stage,
+)
 from dil.vault.transaction import Transaction, transact
 
 _TRASH_FOOTER = (
     r"\r?\n\r?\n---\r?\n\*\*TRASHED\*\*: .*\n\*\*Reason\*\*:.*\n"
-    r"\*\*Original location\*\*: (?P<origin>.*?)\s*\Z"
+    r"\*\*Original location\*\*: (?P<origin>[^\r\n]*+)\s*\Z"
 )
 
 
@@ -36,12 +48,18 @@ def forget(vault: Vault, ref: str, reason: str, *, permanent: bool = False) -> F
 
     def plan(transaction: Transaction) -> Forgotten:
         document = _withdraw(transaction, path, reason)
-        target = _free(transaction, f"{layout.TRASH}/{path}", document)
-        text = _marked(vault, document, path, "trashed", reason)
-        transaction.move(path, target, text + in_style_of(text, f"**Original location**: {path}\n"))
+        target = move_to_trash(transaction, path, document, reason)
         return Forgotten(path, target, transaction.receipt)
 
     return transact(vault, "forget", plan)
+
+
+def move_to_trash(transaction: Transaction, path: str, document: Document, reason: str) -> str:
+    """Stage the move alone, with no row in an index or a log. Returns the path in the trash."""
+    target = _free(transaction, f"{layout.TRASH}/{path}", document)
+    text = _marked(transaction.vault, document, path, "trashed", reason)
+    transaction.move(path, target, text + in_style_of(text, f"**Original location**: {path}\n"))
+    return target
 
 
 def retire(vault: Vault, ref: str, reason: str) -> Forgotten:
@@ -109,6 +127,9 @@ def _delete(vault: Vault, ref: str, reason: str) -> Forgotten:
     forgotten = transact(vault, history.PURGE, plan, undoable=False)
     if not vault.dry_run:
         cache.discard(vault)
+        for kept, meant_for in stage.kept(vault).items():
+            if meant_for in (path, path.removeprefix(f"{layout.TRASH}/")):
+                files.remove(kept)
     return forgotten
 
 

@@ -92,13 +92,13 @@ def flush(*paths: str) -> None:
             os.close(descriptor)
 
 
-def make_folder(folder: str) -> list[str]:
+def make_folder(folder: str, mode: int = 0o777) -> list[str]:
     """Make the folder and its parents. Returns the folders that gained an entry."""
     if os.path.isdir(folder):
         return []
     parent = os.path.dirname(folder)
     changed = make_folder(parent)
-    os.makedirs(folder, exist_ok=True)
+    os.makedirs(folder, mode, exist_ok=True)
     return [*changed, parent]
 
 
@@ -109,20 +109,23 @@ def move(source: str, target: str) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        replace(target, read_bytes(source, None) or b"", like=source)
+        # A fixed name, so that recovery reuses what a killed attempt left.
+        beside = os.path.join(os.path.dirname(target), TEMPORARY_SUFFIX)
+        replace(target, read_bytes(source, None) or b"", source, beside)
         os.unlink(source)
 
 
-def replace(path: str, data: bytes, like: str | None = None) -> None:
+def replace(path: str, data: bytes, like: str | None = None, temporary: str = "") -> None:
     """Write one file durably and atomically, keeping its mode and any symlink to it."""
     path = os.path.realpath(path)
     folder, name = os.path.split(path)
     changed = make_folder(folder)
-    temporary = os.path.join(folder, f".{name[:100]}.{os.getpid()}{TEMPORARY_SUFFIX}")
+    temporary = temporary or f"{folder}/.{name[:50]}.{os.getpid()}{TEMPORARY_SUFFIX}"
     try:
+        remove(temporary)
         write_new(temporary, data, like or path)
         flush(temporary)
-        os.replace(temporary, path)
+        move(temporary, path)
     finally:
         remove(temporary)
     flush(folder, *changed)

@@ -12,12 +12,10 @@ from dil.errors import DilError
 from dil.markdown import tables
 from dil.markdown.text import newline_of
 from dil.results import plain
-from dil.vault import Vault, files, history
+from dil.vault import Vault, files, history, stage
 from dil.vault.lock import locked
 
 JOURNAL = "journal.json"
-STAGE = "stage"
-KEPT = "kept"
 
 
 class Step(NamedTuple):
@@ -53,19 +51,20 @@ class Overtaken(Exception):
 
 def commit(vault: Vault, journal: Journal, contents: dict[str, bytes]) -> None:
     """Stage `contents`, by path, commit the journal, and carry it out."""
-    stage = vault.state_path(STAGE)
+    draft = stage.path_of(vault, JOURNAL)
     try:
-        written = files.make_folder(stage)
+        stage.hide_from_syncthing(vault)
+        written = []
         for step in journal.steps:
             if step.staged:
-                written.append(f"{stage}/{step.staged}")
+                written.append(stage.path_of(vault, step.staged))
                 like = vault.real(_source_of(step, journal))
                 files.write_new(written[-1], contents[step.path], like)
-        files.write_new(f"{stage}/{JOURNAL}", json.dumps(plain(journal)).encode())
-        files.flush(*written, f"{stage}/{JOURNAL}", stage)
-        os.replace(f"{stage}/{JOURNAL}", vault.state_path(JOURNAL))
+        files.write_new(draft, json.dumps(plain(journal)).encode())
+        files.flush(*written, draft, stage.path_of(vault))
+        os.replace(draft, vault.state_path(JOURNAL))
     except BaseException:
-        _clear_stage(vault)
+        stage.clear(vault)
         raise
     try:
         files.flush(vault.state_path())
@@ -98,20 +97,21 @@ def is_pending(vault: Vault) -> bool:
 
 def recover(vault: Vault) -> None:
     """Finish a write that was cut short, and clear away one that never committed."""
+    stage.prepare(vault)
     data = files.read_bytes(vault.state_path(JOURNAL), None)
     if data is None:
-        _clear_stage(vault)
+        stage.clear(vault)
         return
     try:
         stored = json.loads(data)
         journal = Journal(
-            history.Entry(**stored["entry"]),
+            history.entry_of(stored["entry"]),
             [Step(**step) for step in stored["steps"]],
             [Append(**append) for append in stored["appends"]],
         )
     except (ValueError, KeyError, TypeError):
-        for name in files.list_names(vault.state_path(STAGE)):
-            _keep(vault, name, f"unreadable-journal/{name}")
+        for name in files.list_names(stage.path_of(vault)):
+            stage.keep(vault, name, f"unreadable-journal/{name}")
         _abandon(vault)
         return
     try:
@@ -119,7 +119,7 @@ def recover(vault: Vault) -> None:
     except Overtaken:
         for step in journal.steps:
             if step.staged and step.rows is None:
-                _keep(vault, step.staged, step.path)
+                stage.keep(vault, step.staged, step.path)
         _abandon(vault)
 
 
@@ -137,10 +137,15 @@ def _digest_at(vault: Vault, path: str) -> str | None:
     return files.digest(files.read_bytes(vault.real(path), None))
 
 
-def _is_waiting(vault: Vault, step: Step) -> bool:
+def _waiting_at(vault: Vault, step: Step) -> str:
+    """The file that the step moves or removes."""
     if step.staged:
-        return os.path.exists(vault.state_path(f"{STAGE}/{step.staged}"))
-    return os.path.lexists(vault.path(step.renamed_from or step.path))
+        return stage.path_of(vault, step.staged)
+    return vault.path(step.renamed_from or step.path)
+
+
+def _is_waiting(vault: Vault, step: Step) -> bool:
+    return os.path.lexists(_waiting_at(vault, step))
 
 
 def _untouched(vault: Vault, journal: Journal) -> bool:
@@ -161,13 +166,13 @@ def _carry_out(vault: Vault, journal: Journal) -> None:
             elif not _put(vault, step, changed) and step.staged:
                 if _untouched(vault, journal):
                     raise Overtaken
-                _keep(vault, step.staged, step.path)
+                stage.keep(vault, step.staged, step.path)
         changed.append(os.path.dirname(vault.real(step.path)))
     for append in journal.appends:
         changed += _append(vault, append)
     files.flush(*filter(os.path.exists, changed))
     history.add(vault, vault.state_path(JOURNAL), journal.entry)
-    _clear_stage(vault)
+    stage.clear(vault)
 
 
 def _remove(vault: Vault, step: Step, arrival: str | None, changed: list[str]) -> None:
@@ -185,10 +190,7 @@ def _put(vault: Vault, step: Step, changed: list[str]) -> bool:
     """Put a file in its place, unless that would overwrite what the journal never saw."""
     target = vault.real(step.path)
     changed += files.make_folder(os.path.dirname(target))
-    if step.renamed_from:
-        source = vault.path(step.renamed_from)
-    else:
-        source = vault.state_path(f"{STAGE}/{step.staged}")
+    source = _waiting_at(vault, step)
     data = files.read_bytes(target, None)
     if files.digest(data) in (step.before, step.after):
         files.move(source, target)
@@ -198,7 +200,7 @@ def _put(vault: Vault, step: Step, changed: list[str]) -> bool:
         files.move(source, target)
     else:
         text = tables.put_rows(data.decode(errors="surrogateescape"), step.rows)
-        files.replace(target, text.encode(errors="surrogateescape"))
+        stage.put(vault, target, text.encode(errors="surrogateescape"))
         files.remove(source)
     if step.renamed_from:
         changed.append(os.path.dirname(source))
@@ -210,7 +212,7 @@ def _append(vault: Vault, append: Append) -> list[str]:
     path = vault.real(append.path)
     block = "".join(f"{row}\n" for row in append.rows).encode()
     if not os.path.exists(path) or not os.path.getsize(path):
-        files.replace(path, append.blank.encode() + block)
+        stage.put(vault, path, append.blank.encode() + block)
         return []
     with open(path, "rb") as log:
         newline = newline_of(log.readline(4096).decode(errors="replace")).encode()
@@ -227,23 +229,7 @@ def _append(vault: Vault, append: Append) -> list[str]:
     return [path]
 
 
-def _keep(vault: Vault, staged: str, path: str) -> None:
-    """Set aside text that could not go to its place, for `dil doctor` to name."""
-    source = vault.state_path(f"{STAGE}/{staged}")
-    target = vault.state_path(f"{KEPT}/{path.lstrip('/')}")
-    if (data := files.read_bytes(source, None)) is not None:
-        while files.read_bytes(target, None) not in (None, data):
-            target += "~"
-        files.replace(target, data, like=source)
-
-
 def _abandon(vault: Vault) -> None:
     files.remove(vault.state_path(JOURNAL))
     files.flush(vault.state_path())
-    _clear_stage(vault)
-
-
-def _clear_stage(vault: Vault) -> None:
-    stage = vault.state_path(STAGE)
-    for name in files.list_names(stage):
-        files.remove(f"{stage}/{name}")
+    stage.clear(vault)

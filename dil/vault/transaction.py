@@ -1,21 +1,19 @@
 """One operation, one transaction: lock, read, check, stage, commit, and prove it from disk."""
 
 import os
-import re
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from dil import clock
 from dil.errors import Conflict
-from dil.markdown import frontmatter, tables
-from dil.markdown.text import shorten
+from dil.markdown import tables
+from dil.markdown.text import in_style_of, shorten, terminated
 from dil.results import Proof, Receipt
-from dil.vault import Vault, cache, files, history, journal, layout, secrets
+from dil.vault import Vault, cache, excerpts, files, history, journal, layout, secrets
 from dil.vault.lock import locked
 
 T = TypeVar("T")
 ATTEMPTS = 20
-EXCERPT_WIDTH = 200
 
 
 class _Change(NamedTuple):
@@ -31,6 +29,10 @@ class Transaction:
         self.vault = vault
         # Filled in by the commit, so an operation can put it into its result beforehand.
         self.receipt: Receipt = []
+        # For an undo, the number of the history's entry that it reverses.
+        self.undoes: int | None = None
+        # Whether the history is to have it even if it changes no file.
+        self.is_notable = False
         self._seen: dict[str, str | None] = {}
         self._changes: dict[str, _Change] = {}
         self._indexes: dict[str, tuple[dict[str, str | None], str]] = {}
@@ -80,8 +82,8 @@ class Transaction:
     def confirm(self, path: str) -> None:
         """Prove that a file needs no change."""
         text = self.read(path) or ""
-        excerpt = shorten(_excerpt(None, text), EXCERPT_WIDTH)
-        self.receipt.append(Proof(path, "unchanged", files.digest(text.encode()), excerpt))
+        digest = files.digest(text.encode())
+        self.receipt.append(Proof(path, "unchanged", digest, excerpts.of_new(text)))
 
     def put_row(self, index: str, key: str, row: str | None, blank: str) -> None:
         """Set or remove the index row whose first cell is `key`. `blank` starts a new index."""
@@ -108,6 +110,15 @@ class Transaction:
             text = f"{text}\n{blank[blank.index('|') :]}" if text.strip() else blank
         return tables.put_rows(text, rows)
 
+    def staged(self) -> dict[str, str | None]:
+        """The whole text that each touched file would have after the commit, or None."""
+        texts = {path: change.text for path, change in self._changes.items()}
+        texts |= {path: self._indexed(path) for path in self._indexes}
+        for path, (rows, blank) in self._logs.items():
+            text = terminated(texts.get(path) or self.vault.read(path) or blank)
+            texts[path] = text + in_style_of(text, "".join(f"{row}\n" for row in rows))
+        return texts
+
     def commit(self, operation: str, *, undoable: bool) -> None:
         redoable = {path for path in self._indexes if path not in self._changes}
         for path in self._indexes:
@@ -118,23 +129,38 @@ class Transaction:
             if change.text != self._original(path)
         }
         contents = {path: c.text.encode() for path, c in changes.items() if c.text is not None}
-        if not self.vault.dry_run and (changes or self._logs):
+        if not self.vault.dry_run and (changes or self._logs or self.is_notable):
             for path in [*changes, *self._logs]:
                 files.require_writable(self.vault.real(path))
             steps = self._steps(changes, contents, redoable)
-            records = [s for s in steps if undoable and not layout.is_bookkeeping(s.path)]
             entry = history.Entry(
                 operation,
                 self.vault.machine,
                 self.vault.actor,
+                self.vault.session,
                 clock.timestamp(),
-                {step.path: self._seen[step.path] for step in records},
-                {step.path: step.after for step in records},
+                self.vault.approved_by,
+                self.undoes,
+                self._reversal(changes, contents) if undoable else None,
             )
-            _keep_state_local(self.vault)
             journal.commit(self.vault, journal.Journal(entry, steps, self._appends()), contents)
         self.receipt += [self._proof(path, change.action) for path, change in changes.items()]
         self.receipt += [self._log_proof(path) for path in self._logs]
+
+    def _reversal(
+        self, changes: dict[str, _Change], contents: dict[str, bytes]
+    ) -> history.Reversal:
+        records = {path: c for path, c in changes.items() if not layout.is_bookkeeping(path)}
+        return history.Reversal(
+            before={path: self._seen[path] for path in records},
+            after={path: files.digest(contents.get(path)) for path in records},
+            moves={path: change.moved_to for path, change in records.items() if change.moved_to},
+            rows={
+                index: tables.get_rows(self._seen[index] or "", rows)
+                for index, (rows, _) in self._indexes.items()
+                if index != layout.TASK_INDEX
+            },
+        )
 
     def _steps(
         self, changes: dict[str, _Change], contents: dict[str, bytes], redoable: set[str]
@@ -184,37 +210,13 @@ class Transaction:
         if path in self._indexes:
             excerpt = next(filter(None, reversed(self._indexes[path][0].values())), "")
         else:
-            excerpt = _excerpt(self._seen[path], data.decode(errors="replace"))
-        return Proof(path, action, files.digest(data), shorten(excerpt, EXCERPT_WIDTH))
+            excerpt = excerpts.of_change(self._seen[path], data.decode(errors="replace"))
+        return Proof(path, action, files.digest(data), shorten(excerpt, excerpts.WIDTH))
 
     def _log_proof(self, path: str) -> Proof:
         data = None if self.vault.dry_run else self.vault.read_bytes(path)
-        return Proof(
-            path, "log", files.digest(data), shorten(self._logs[path][0][0], EXCERPT_WIDTH)
-        )
-
-
-def _excerpt(before: str | None, after: str) -> str:
-    """The title and first passage of a new file, or the lines that an edit brought."""
-    if before is None:
-        document = frontmatter.parse(after)
-        passages = re.split(r"(?m)^#+ .*$", document.body[: EXCERPT_WIDTH * 20])
-        first = next((text for text in passages if text.strip()), "").strip("- \n")
-        return " — ".join(filter(None, [document.get("title"), first]))
-    old = set(before.split("\n"))
-    new = (line for line in after.split("\n") if line not in old)
-    return "\n".join(line for line in new if not line.startswith(("updated:", "changed_at:")))
-
-
-def _keep_state_local(vault: Vault) -> None:
-    """Keep `.dil/` out of git and Syncthing."""
-    if not os.path.exists(ignore := vault.real(f"{layout.STATE}/.gitignore")):
-        files.replace(ignore, b"*\n")
-    if os.path.exists(vault.path(".stfolder")):
-        patterns = vault.read(".stignore") or ""
-        if layout.STATE not in (line.strip("/ \r") for line in patterns.split("\n")):
-            # First, because the first pattern that matches decides.
-            files.replace(vault.real(".stignore"), f"/{layout.STATE}\n{patterns}".encode())
+        first_row = shorten(self._logs[path][0][0], excerpts.WIDTH)
+        return Proof(path, "log", files.digest(data), first_row)
 
 
 def transact(
@@ -249,3 +251,12 @@ def transact(
         result, receipt = attempt()
     cache.note_written(vault, [proof.path for proof in receipt if proof.sha256])
     return result
+
+
+def mark_irreversible(vault: Vault, operation: str) -> None:
+    """Tell `dil undo` of an action that changed something without a transaction."""
+
+    def plan(transaction: Transaction) -> None:
+        transaction.is_notable = True
+
+    transact(vault, operation, plan, undoable=False)
