@@ -1,6 +1,8 @@
 """Give out task ids. One that was ever in use is never given out again."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from dil.errors import BadInput, Conflict, Missing
 from dil.tasks import counter, ledger, store
@@ -22,7 +24,13 @@ def numbers_in_use(transaction: Transaction, prefix: str) -> list[int]:
 
 
 def allocate(transaction: Transaction, domain: Domain) -> tuple[str, str | None]:
-    """The next id of an automatic domain, and any change of the counter in the log's words."""
+    return allocate_many(transaction, domain, 1)[0]
+
+
+def allocate_many(
+    transaction: Transaction, domain: Domain, count: int
+) -> list[tuple[str, str | None]]:
+    """The next ids of an automatic domain, each with any change of the counter, for the log."""
     vault, prefix = transaction.vault, domain.prefix
     if not re.fullmatch("[A-Z]+", prefix):
         message = f"The domain '{domain.name}' has no id_prefix of capital letters"
@@ -33,41 +41,43 @@ def allocate(transaction: Transaction, domain: Domain) -> tuple[str, str | None]
         message = f"Invalid next_id for prefix {prefix} in {vault.path(layout.TASK_COUNTER)}"
         raise Missing("bad-counter", message, "Run `dil reconcile`.", layout.TASK_COUNTER)
     in_use = numbers_in_use(transaction, prefix)
-    number = _next_number(transaction, in_use, stored)
-    next_id = max(number, max(in_use, default=0)) + 1
-    if next_id == stored:
-        return f"{prefix}-{number}", None
-    who = {"last_allocator": vault.actor, "last_model": " ".join(vault.model.split())}
-    transaction.write(
-        layout.TASK_COUNTER, counter.write(text, prefix, domain.name, next_id, **who), "counter"
-    )
-    before = number if number == next_id - 1 and number in numbering.HOME_RANGE else stored
-    return f"{prefix}-{number}", f"counter {prefix} next_id: {before}->{next_id}"
+    top, next_id, allocated = max(in_use, default=0), stored, []
+    for number in islice(_free_numbers(transaction, in_use, stored), count):
+        top = max(top, number)
+        before = number if top in numbering.HOME_RANGE else next_id
+        next_id = top + 1
+        change = f"counter {prefix} next_id: {before}->{next_id}" if before != next_id else None
+        allocated.append((f"{prefix}-{number}", change))
+    if next_id != stored:
+        who = {"last_allocator": vault.actor, "last_model": " ".join(vault.model.split())}
+        text = counter.write(text, prefix, domain.name, next_id, **who)
+        transaction.write(layout.TASK_COUNTER, text, "counter")
+    return allocated
 
 
-def _next_number(transaction: Transaction, in_use: list[int], stored: int) -> int:
-    """The next in sequence on the home machine, and the next of its own blocks on any other."""
+def _free_numbers(transaction: Transaction, in_use: list[int], stored: int) -> Iterator[int]:
+    """The sequence, on the home machine; then the machine's own blocks; then new ones."""
     machine = transaction.vault.machine
     shares = numbering.shares(transaction)
     home = numbering.home_of(shares)
+    if home is None:
+        numbering.record_home(transaction)
     if home in (None, machine):
-        number = _above(in_use, numbering.HOME_RANGE)
+        first = _above(in_use, numbering.HOME_RANGE)
         # Once blocks are in use the counter follows them, and says nothing of the sequence.
         if stored in numbering.HOME_RANGE:
-            number = max(number, stored)
-        elif number == numbering.HOME_RANGE.start:
-            number = counter.FIRST_ID
-        if home is None:
-            numbering.record_home(transaction)
-        if number in numbering.HOME_RANGE:
-            return number
-    for start in reversed(numbering.blocks_of(shares, machine)):
+            first = max(first, stored)
+        elif first == numbering.HOME_RANGE.start:
+            first = counter.FIRST_ID
+        yield from range(first, numbering.HOME_RANGE.stop)
+    for start in numbering.blocks_of(shares, machine):
         block = range(start, start + numbering.BLOCK_SIZE)
-        if (number := _above(in_use, block)) in block:
-            return number
-    start = numbering.free_block(shares, machine, in_use)
-    numbering.record_block(transaction, start)
-    return start
+        yield from range(_above(in_use, block), block.stop)
+    for start in numbering.free_blocks(shares, machine, in_use):
+        numbering.record_block(transaction, start)
+        yield from range(start, start + numbering.BLOCK_SIZE)
+    remedy = "Add a domain with another id_prefix to the domain registry."
+    raise Missing("no-free-block", "Every block of task numbers is taken", remedy)
 
 
 def _above(in_use: list[int], numbers: range) -> int:

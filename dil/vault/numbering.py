@@ -2,16 +2,15 @@
 
 import re
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from dil.errors import Missing
-from dil.vault import scopes
+from dil.vault import layout, scopes
 
 if TYPE_CHECKING:
     from dil.vault.transaction import Transaction
 
-RECORD = "_meta/task_numbers.md"
 HOME_RANGE = range(1, 100_000)
 BLOCK_SIZE = 1_000
 BLOCKS = range(101_000, 10_000_000, BLOCK_SIZE)  # the first number of each
@@ -38,9 +37,9 @@ def shares(transaction: "Transaction") -> dict[str, Share]:
     vault = transaction.vault
     folders = [name for name in vault.names("") if name[0] not in "._" and name[-3:] != ".md"]
     return {
-        machine: parse(transaction.read(f"{machine}/{RECORD}") or "")
+        machine: parse(transaction.read(f"{machine}/{layout.TASK_NUMBERS}") or "")
         for machine in {*folders, vault.machine}
-        if transaction.exists(f"{machine}/{RECORD}")
+        if transaction.exists(f"{machine}/{layout.TASK_NUMBERS}")
     }
 
 
@@ -54,16 +53,12 @@ def blocks_of(known: Mapping[str, Share], machine: str) -> list[int]:
     return [start for start in known.get(machine, Share()).blocks if start not in lost]
 
 
-def free_block(known: Mapping[str, Share], machine: str, numbers: Collection[int]) -> int:
-    """The first block from the name's hash onwards that is not recorded and holds no task."""
+def free_blocks(known: Mapping[str, Share], machine: str, numbers: Iterable[int]) -> Iterator[int]:
+    """The blocks that are not recorded and hold no task, from the hash of the name onwards."""
     taken = {start for share in known.values() for start in share.blocks}
     taken |= {number - number % BLOCK_SIZE for number in numbers}
-    first = zlib.crc32(machine.encode())
-    for step in range(len(BLOCKS)):
-        if (start := BLOCKS[(first + step) % len(BLOCKS)]) not in taken:
-            return start
-    remedy = "Add a domain with another id_prefix to the domain registry."
-    raise Missing("no-free-block", "Every block of task numbers is taken", remedy)
+    first = zlib.crc32(machine.encode()) % len(BLOCKS)
+    return (start for start in chain(BLOCKS[first:], BLOCKS[:first]) if start not in taken)
 
 
 def record_home(transaction: "Transaction") -> None:
@@ -80,7 +75,7 @@ def _record(transaction: "Transaction", line: str) -> None:
     from dil.markdown.text import in_style_of, terminated
 
     machine = transaction.vault.machine
-    path = f"{machine}/{RECORD}"
+    path = f"{machine}/{layout.TASK_NUMBERS}"
     text = transaction.read(path) or frontmatter.render(
         scopes.note_header(path.rpartition("/")[0], "Task Numbers", memoryType="counter"),
         f"# Task Numbers\n\nThe numbers that {machine} gives to new tasks.\n\n",
