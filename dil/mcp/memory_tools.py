@@ -18,7 +18,7 @@ from dil.results import Receipt
 from dil.vault import Vault
 
 _HITS_TO_A_PAGE = 5
-_HEADER_SHARE = 3000
+_ABOUT_SHARE = 2000  # of a first part, for the header, and again for the links
 
 
 class Text(NamedTuple):
@@ -53,9 +53,12 @@ class Saved(NamedTuple):
 @tool("reads")
 def context(vault: Vault, project: str | None = None) -> Text:
     """Call first: who you are, the rules that bind you, and the handoffs and tasks that wait."""
-    from dil.overview.context import context as gather
+    from dil.overview import context as gathering
 
-    return replies.largest(lambda budget: Text(gather(vault, budget, project).text), 6000, 1000)
+    def within(budget: int) -> Text:
+        return Text(gathering.context(vault, budget, project).text)
+
+    return replies.largest(within, gathering.DEFAULT_BUDGET, least=1000)
 
 
 @tool("reads")
@@ -76,9 +79,10 @@ def show(vault: Vault, ref: str, offset: NonNegativeInt = 0) -> Part:
     shown = showing.show(vault, ref)
     about: Json = {"sha256": shown.sha256, "length": len(shown.body)}
     if not offset:
-        about |= {"fields": shown.fields, "links": shown.links, "backlinks": shown.backlinks}
-        about |= {"warnings": replies.warnings(shown.problems)}
-    about = replies.clipped(about, lambda cut: len(replies.as_text(cut)) < _HEADER_SHARE)
+        warnings = replies.warnings(shown.problems)
+        around = {"links": shown.links, "backlinks": shown.backlinks, "warnings": warnings}
+        for share in ({"fields": shown.fields}, around):
+            about |= replies.clipped(share, lambda cut: len(replies.as_text(cut)) < _ABOUT_SHARE)
     return replies.page(
         lambda body, following: Part(shown.path, about, body, following),
         *(shown.body[offset:], offset, len(shown.body)),

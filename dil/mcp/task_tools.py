@@ -88,7 +88,8 @@ def task_add(
     task_id: str = "",
     project: str | None = None,
 ) -> TaskWritten:
-    """Add a task. Give task_id only in a domain with ticket ids, such as work."""
+    """Add a task. priority: low, normal, high, critical. due: YYYY-MM-DD. Give task_id only in a
+    domain with ticket ids, such as work."""
     new = create.NewTask(title, domain, task_id, project, summary)._replace(
         priority=priority, due=due, blocked_by=blocked_by or ()
     )
@@ -107,7 +108,8 @@ def task_update(
     due: str | None = None,
     blocked_by: list[str] | None = None,
 ) -> TaskWritten:
-    """Set a task's fields or add an execution note. status "done" finishes it."""
+    """Set a task's fields or add an execution note. status: done, blocked, in_progress,
+    cancelled… Renews your claim."""
     values = _given(status=status, owner=owner, priority=priority, due=due)
     reason = "MCP task_update"
     result: change.Changed | change.Noted
@@ -146,7 +148,7 @@ def task_claim(
 def task_handoff(
     vault: Vault, id: str, to: str, note: str = "", steps: list[str] | None = None, expiry: str = ""
 ) -> Saved:
-    """Hand a task to machine/assistant, with the steps that are left."""
+    """Hand a task to machine/assistant, with the steps that are left. Ends your claim."""
     given = handoffs.Handoff(note=note, pending_steps=steps or (), expiry=expiry).addressed_to(to)
     handed = handoffs.handoff(vault, id, given, "MCP task_handoff")
     doubt = f"{handed.to_scope} has never written here. If the name is a slip, hand off again."

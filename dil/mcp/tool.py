@@ -81,4 +81,6 @@ def _schema(kind: Any, is_result: bool) -> Json:
         return {"type": [schema["type"], "null"]} if is_result else schema
     if origin is list and not is_result:
         return {"type": "array", "items": _schema(inner[0], is_result)}
+    if hasattr(kind, "_fields") and not is_result:
+        return _object(get_type_hints(kind))
     return {"type": _JSON_TYPES.get(origin, "object")}

@@ -1,7 +1,7 @@
 """Take a task so that no other agent does, and give it back."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, cast
 
 from dil.errors import BadInput, Conflict, DilError, Refused
 from dil.results import Receipt
@@ -11,6 +11,8 @@ from dil.tasks.model import Task
 from dil.tasks.store import TaskFile
 from dil.vault import Vault, access, inputs
 from dil.vault.transaction import Transaction, transact
+
+Run = Callable[[Vault, str, Callable[[Transaction], Any]], Any]
 
 _HOLDERS_NAMED = 3
 
@@ -34,22 +36,28 @@ def claim(
     length: str = lease.DEFAULT,
     filters: TaskFilters | None = None,
     reason: str = "dil task claim",
+    run: Run = transact,
 ) -> Claimed:
-    """Take the named task, or the first ready one that meets `filters`, for a lease of `length`."""
+    """Take the named task, or the first ready one that meets `filters`, for a lease of `length`.
+
+    `run` stands in for `transact` where something else, such as a push, decides the commit.
+    """
     lease.new_claim(vault, length)
     reason = inputs.text(vault, reason, "the reason")
     if ref is None:
-        return _claim_first(vault, length, filters, reason)
+        return _claim_first(vault, length, filters, reason, run)
     located = store.locate(vault, ref)
 
     def plan(transaction: Transaction) -> Claimed:
         file = store.open_task(transaction, located)
         return _claimed(transaction, file.task, take(transaction, file, length, reason).task)
 
-    return transact(vault, "task claim", plan)
+    return cast(Claimed, run(vault, "task claim", plan))
 
 
-def _claim_first(vault: Vault, length: str, filters: TaskFilters | None, reason: str) -> Claimed:
+def _claim_first(
+    vault: Vault, length: str, filters: TaskFilters | None, reason: str, run: Run
+) -> Claimed:
     """The queue is read without the lock, so each of its tasks is looked at again under it."""
     caller = queue.taker(vault)
     tried: set[str] = set()
@@ -66,8 +74,8 @@ def _claim_first(vault: Vault, length: str, filters: TaskFilters | None, reason:
         return None
 
     while offered := [t.id for t in queue.ready(vault, filters, 0).tasks if t.id not in tried]:
-        if claimed := transact(vault, "task claim", plan):
-            return claimed
+        if claimed := run(vault, "task claim", plan):
+            return cast(Claimed, claimed)
         tried.update(offered)
     raise _nothing_ready(vault, filters)
 

@@ -15,7 +15,6 @@ Action = Literal["create", "append", "update", "trash", "delete"]
 
 # What `_shared` allows anyone: it adds, or it can be reversed.
 _FREE_IN_SHARED = ("create", "append", "trash")
-_ENDED = ("done", "cancelled", "retired")
 
 
 def permit(vault: Vault, path: str, action: Action, scope: str | None = None) -> str:
@@ -84,4 +83,5 @@ def _is_live(vault: Vault, note: HandoffNote) -> bool:
         task = frontmatter.parse(vault.read(path or refs.resolve(vault, note.task_id)) or "")
     except BadInput:
         return False
-    return task.get("task_id") == note.task_id and as_word(task.get("status")) not in _ENDED
+    has_ended = as_word(task.get("status")) in layout.ENDED_STATUSES
+    return task.get("task_id") == note.task_id and not has_ended

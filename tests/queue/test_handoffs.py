@@ -154,3 +154,14 @@ def test_a_note_resaved_with_crlf_still_permits_and_a_retired_one_does_not(
     shutil.copy(root / path, root / path.replace(".md", ".sync-conflict-20270105-091500-ABC.md"))
     edit(root, path, "status: active", "status: retired")
     cli("amend", their_note, "--text", "5546", code=1)
+
+
+def test_a_handoff_with_no_receiver_is_for_anyone_once(cli, task, fields):
+    cli("task", "set", task, "--owner", "codex")
+    assert cli.json("task", "handoff", task, "--no-status")["status_set"] is None
+    assert fields(task)["status"] == "todo"
+
+    cli("task", "pickup", task, "--claim", *RECEIVER)
+
+    cli("task", "set", task, "--owner", "eve", *RECEIVER)
+    cli("task", "pickup", task, "--claim", "--assistant", "cursor", code=3)

@@ -25,18 +25,12 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(args: Args) -> Claimed:
-    vault = vault_of(args)
-
-    def take() -> Claimed:
-        return claim(
-            vault, args.ref, length=args.lease, filters=filters_of(args), reason=args.reason
-        )
-
+    options = {"length": args.lease, "filters": filters_of(args), "reason": args.reason}
     if args.sync:
         from dil.sync.git_claim import claim_synced
 
-        return claim_synced(vault, take)
-    return take()
+        return claim_synced(vault_of(args), args.ref, **options)
+    return claim(vault_of(args), args.ref, **options)
 
 
 def render(result: Claimed) -> str:

@@ -18,7 +18,7 @@ WRITES = True
 def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
     add_handoff_ref(parser)
-    add("--to", default="", metavar="[MACHINE/]ASSISTANT", help="the receiver (default: you)")
+    add("--to", default="", metavar="[MACHINE/]ASSISTANT", help="the receiver (default: anyone)")
     for end, who in (("to", "receiver"), ("from", "sender")):
         add(f"--{end}-machine", metavar="NAME", help=f"the {who}'s machine")
         add(f"--{end}-assistant", metavar="NAME", help=f"the {who}'s assistant")
