@@ -2,6 +2,7 @@
 
 COMMANDS = {
     "init": "make a vault, or add what a folder lacks",
+    "status": "show the state of the vault; so does a bare dil",
     "whoami": "show the vault, machine, assistant, session and project",
     "context": "print what an agent needs when it starts",
     "remember": "write a new note",
@@ -49,6 +50,13 @@ COMMANDS = {
     "hook": "answer an agent host's hook",
     "mcp": "serve MCP on stdio",
     "completion": "print a shell's completion script",
+}
+GROUPS = {
+    "task": "add, list, claim and change tasks",
+    "converge": "rewrite scattered notes into short profiles",
+    "project": "register and find projects",
+    "registry": "machines, agents and command phrases",
+    "import": "bring in what you already have",
 }
 
 

@@ -1,14 +1,16 @@
 """Print results and errors, as text or as JSON."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from types import ModuleType
-from typing import Any
+from typing import Any, TextIO
 
 from dil import process
 from dil.cli.parser import Args
 from dil.errors import DilError
 from dil.results import Finding, Proof, plain
+from dil.vault import identity
 
 _SHOWN = 5
 
@@ -18,14 +20,21 @@ def print_result(module: ModuleType, args: Args, result: Any) -> None:
         marks = {"ok": True, "dry_run": True} if args.dry_run else {"ok": True}
         process.say(json.dumps(marks | plain(result), ensure_ascii=False))
         return
-    parts = [module.render(result), *receipt_lines(getattr(result, "receipt", ()))]
-    if args.dry_run:
-        parts.insert(0, "Dry run: nothing was written. A real run would print:")
-    if text := "\n".join(filter(None, parts)):
+    notice = "Dry run: nothing was written. A real run would print:" if args.dry_run else ""
+    proofs = () if getattr(module, "RENDERS_RECEIPT", False) else getattr(result, "receipt", ())
+    text, receipt = module.render(result), "\n".join(receipt_lines(proofs))
+    if _is_for_a_person(sys.stdout) and not getattr(module, "VERBATIM", False):
+        from dil.cli.terminal import layouts, painter
+
+        screen = painter.Painter(sys.stdout, painter.ticket_links(args.base))
+        screen.say(notice)
+        layouts.show(screen, result, text)
+        screen.say(receipt, "dim")
+    elif text := "\n".join(filter(None, [notice, text, receipt])):
         process.say(text)
     problems = getattr(result, "problems", ())
     for problem in problems[:_SHOWN]:
-        process.warn(finding_text(problem))
+        print_text(finding_text(problem), sys.stderr)
     if len(problems) > _SHOWN:
         process.warn(f"{len(problems) - _SHOWN} more files have problems; `dil doctor` lists them.")
 
@@ -34,8 +43,22 @@ def print_error(error: DilError, *, as_json: bool) -> int:
     if as_json:
         process.say(json.dumps({"ok": False, "error": error.as_dict()}, ensure_ascii=False))
     else:
-        process.warn(f"error: {error.message}\n  {error.remedy}")
+        print_text(f"error: {error.message}\n  {error.remedy}", sys.stderr)
     return error.exit_code
+
+
+def print_text(text: str, stream: TextIO) -> None:
+    if _is_for_a_person(stream):
+        from dil.cli.terminal.painter import Painter
+
+        Painter(stream).say(text)
+    else:
+        process.say(text, stream)
+
+
+def _is_for_a_person(stream: TextIO | None) -> bool:
+    """Some agent hosts give their shells a terminal, but an agent reads plain text best."""
+    return stream is not None and stream.isatty() and not identity.agent_host()
 
 
 def receipt_lines(receipt: Sequence[Proof]) -> list[str]:

@@ -1,16 +1,20 @@
 """Build one command's parser, and open the vault that its flags name."""
 
 import argparse
+import re
+import sys
+from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from dil import process
-from dil.errors import BadInput, did_you_mean
+from dil.errors import ApprovalNeeded, BadInput, did_you_mean
 from dil.markdown.values import as_list
-from dil.vault import Vault, open_vault
+from dil.vault import Vault, identity, open_vault
 
 Args = argparse.Namespace
+T = TypeVar("T")
 
 
 class Parser(argparse.ArgumentParser):
@@ -30,6 +34,8 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         flag = message.partition("unrecognized arguments: ")[2].partition(" ")[0]
         guess = did_you_mean(flag, list(self._option_string_actions)) if flag[:2] == "--" else ""
+        if found := re.search(r"invalid choice: '(.*)' \(choose from (.*)\)", message):
+            guess = did_you_mean(found[1], re.findall(r"[\w-]+", found[2]))
         raise BadInput(
             "usage", message[0].upper() + message[1:], f"{guess}See `{self.prog} --help`."
         )
@@ -43,6 +49,13 @@ def parser_for(command: str) -> Parser:
     module = module_of(command)
     example = "".join(f"\n  {line}" for line in module.EXAMPLE.split("\n"))
     parser = Parser(f"dil {command}", module.__doc__, f"example:{example}")
+    configure(parser, command)
+    return parser
+
+
+def configure(parser: argparse.ArgumentParser, command: str) -> None:
+    """Add the common options, then the command's own."""
+    module = module_of(command)
     common = parser.add_argument_group("common options").add_argument
     common("--base", metavar="DIR", help="the vault (default: BASE_DIL, else the recorded one)")
     common("--json", action="store_true", help="print one JSON object")
@@ -56,7 +69,6 @@ def parser_for(command: str) -> Parser:
         common("--allow-secret", action="store_true", help="write what looks like a credential")
     parser.set_defaults(dry_run=False, model=None, approved_by=None, allow_secret=False)
     module.add_arguments(parser)
-    return parser
 
 
 def vault_of(args: Args, *, create: bool = False) -> Vault:
@@ -73,6 +85,21 @@ def vault_of(args: Args, *, create: bool = False) -> Vault:
     vault.allow_secret = args.allow_secret
     vault.report = process.warn
     return vault
+
+
+def run_with_consent(run: Callable[[Args], T], args: Args) -> T:
+    """A person at a terminal is asked after the refusal, when the lock is free again."""
+    try:
+        return run(args)
+    except ApprovalNeeded as error:
+        if args.json or not identity.at_terminal():
+            raise
+        question = process.harmless(f"{error.message}. Approve? [y/N] ")
+        print(question, end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise
+    args.approved_by = identity.login_name()
+    return run(args)
 
 
 def count(text: str) -> int:

@@ -1,1 +1,1 @@
-"""Bringing in notes and tasks from other tools."""
+"""Bring notes and tasks in from other tools. A source is only ever read."""

@@ -1,0 +1,148 @@
+"""Everything that the board shows, as plain data."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from datetime import date, timedelta
+from functools import cache as memoised
+from typing import Any, NamedTuple
+
+from dil import clock
+from dil.markdown.values import as_day
+from dil.overview import attention
+from dil.overview.board import bodies
+from dil.overview.history import Event, history
+from dil.tasks import lease, lifecycle, listing, table
+from dil.tasks.model import Task
+from dil.vault import Vault, cache, layout, note_table, scopes, tickets
+from dil.vault.note_table import Note
+
+WEEKS = 12
+LATELY = 200
+LATEST_NOTES = 5
+_ON_A_CARD = ("id", "title", "status", "priority", "owner", "domain", "project", "due")
+_IN_DETAIL = ("parent", "blocked_by", "path", "date", "updated", "archived")
+
+
+class Change(NamedTuple):
+    at: str
+    actor: str
+    what: str
+    reason: str
+    target: str = ""
+    title: str = ""
+
+
+class Week(NamedTuple):
+    monday: str
+    opened: int
+    closed: int
+
+
+class Memory(NamedTuple):
+    machine: str
+    agent: str
+    notes: int
+    latest: list[tuple[str, str]]  # day and title
+
+
+class Contents(NamedTuple):
+    name: str
+    made_at: str
+    today: str
+    needs: attention.Attention
+    tasks: list[dict[str, Any]]  # the open ones by urgency, then the others, newest first
+    lately: list[Change]
+    weeks: list[Week]
+    memory: list[Memory]
+
+
+def contents(vault: Vault) -> Contents:
+    events = history(vault, limit=0).entries
+    by_target: dict[str, list[Event]] = defaultdict(list)
+    for event in events:
+        by_target[event.target].append(event)
+
+    def read(db: cache.Database) -> Contents:
+        tasks = table.select(db, table.IS_OPEN, order=listing.PRESSING_FIRST)
+        tasks += table.select(db, f"NOT ({table.IS_OPEN})", order="updated DESC, name_order DESC")
+        notes = note_table.select(db, attention.IS_MEMORY, order="updated DESC, record DESC")
+        titles = {note.path: note.title for note in notes} | {t.id: t.title for t in tasks}
+        html, link = bodies.by_path(db), tickets.linker(vault)
+        needs = attention.attention(vault, db)
+        blocked = [n._replace(why=_why_blocked(by_target[n.id]) or n.why) for n in needs.blocked]
+        return Contents(
+            name=os.path.basename(vault.root),
+            made_at=clock.timestamp(),
+            today=clock.local_today(),
+            needs=needs._replace(blocked=blocked),
+            tasks=[_entry(t, html[t.path], link(t.id), by_target[t.id]) for t in tasks],
+            lately=[
+                _change(event)._replace(target=event.target, title=titles.get(event.target, ""))
+                for event in events[:LATELY]
+            ],
+            weeks=_weeks(tasks, by_target),
+            memory=_memory(vault, notes),
+        )
+
+    return cache.read(vault, read, *attention.VIEWS, bodies.BODIES)
+
+
+def _entry(task: Task, html: str, url: str | None, events: list[Event]) -> dict[str, Any]:
+    entry = {key: getattr(task, key) for key in (*_ON_A_CARD, *_IN_DETAIL)}
+    entry |= {"html": html, "url": url, "ended": task.has_ended or task.archived}
+    entry["history"] = [tuple(_change(event)[:4]) for event in events]
+    if holder := lease.holder(task):
+        entry["claim"] = {"by": holder, "until": task.claimed_until, "held": lease.is_held(task)}
+    return entry
+
+
+def _change(event: Event) -> Change:
+    # A lease's times say nothing that the claim itself does not.
+    parts = (
+        p for p in event.change.split("; ") if not p.startswith(("claimed_until", "claimed_for"))
+    )
+    what = "; ".join(parts).replace(": ->", ": none->").replace("->", " → ")
+    what = re.sub(r"→ (?=;|$)", "→ none", what)
+    is_given = not re.match(r"dil |\w+_t(ool|ask)\b|remember$|create memory via", event.reason)
+    what = event.action if event.action == "create" or not what else what
+    return Change(event.at, event.actor, what, event.reason if is_given else "")
+
+
+def _why_blocked(events: list[Event]) -> str:
+    return next((_change(e).reason for e in events if re.search("-> *blocked", e.change)), "")
+
+
+def _closed_on(task: Task, events: list[Event]) -> str:
+    ended = "|".join(lifecycle.TERMINAL)
+    closing = rf"\bstatus: *(?!{ended})\w+ *-> *({ended})"
+    return next((event.at for event in events if re.search(closing, event.change)), task.updated)
+
+
+@memoised
+def _monday(text: str) -> date | None:
+    day = as_day(text)
+    return None if day is None else (d := date.fromisoformat(day)) - timedelta(d.weekday())
+
+
+def _weeks(tasks: list[Task], events: dict[str, list[Event]]) -> list[Week]:
+    opened = Counter(_monday((task.created_at or task.date)[:10]) for task in tasks)
+    closed = Counter(_monday(_closed_on(t, events[t.id])[:10]) for t in tasks if t.has_ended)
+    today = date.fromisoformat(clock.utc_today())
+    mondays = (today - timedelta(today.weekday(), weeks=n) for n in reversed(range(WEEKS)))
+    return [Week(monday.isoformat(), opened[monday], closed[monday]) for monday in mondays]
+
+
+def _memory(vault: Vault, notes: list[Note]) -> list[Memory]:
+    by_scope: dict[str, list[Note]] = {scope: [] for scope in scopes.all_scopes(vault)}
+    for note in notes:
+        folder = "/".join(note.path.split("/")[:2])
+        by_scope.get(folder, by_scope[layout.SHARED]).append(note)
+    return [
+        Memory(
+            *scope.partition("/")[::2],
+            len(found),
+            [(note.updated, note.title) for note in found[:LATEST_NOTES]],
+        )
+        for scope, found in by_scope.items()
+    ]
