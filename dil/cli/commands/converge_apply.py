@@ -26,4 +26,7 @@ def run(args: Args) -> Converged:
 def render(result: Converged) -> str:
     notes = len(result.archived.keys() - set(result.profiles))
     summary = f"Wrote {len(result.profiles)} profile(s) and archived {notes} note(s)."
+    if result.uncited:
+        summary += "\nNo profile links to these, so only `dil recall --all` finds what they say:"
+        summary += "".join(f"\n  {path}" for path in result.uncited) + "\nFiles:"
     return f"{result.diff}\n\n{summary}".lstrip()

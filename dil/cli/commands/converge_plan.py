@@ -1,16 +1,19 @@
 """Print what you need to rewrite notes into profiles: the rules, the profiles and the notes.
 
-It changes nothing. Hand your result to `dil converge apply`.
+It changes nothing in the vault. Hand your result to `dil converge apply`.
 """
 
+import json
 from itertools import groupby
 
 from dil.cli.parser import Args, Parser, count, vault_of
-from dil.memory.converge.plan import DEFAULT_BUDGET, Packet, PlannedNote, plan
+from dil.memory.converge.plan import DEFAULT_BUDGET, Packet, PlannedNote, draft_of, plan
 from dil.memory.converge.proposal import SHAPE, SHORT_DIGEST
+from dil.results import plain
+from dil.vault import files
 from dil.vault.layout import SHARED
 
-EXAMPLE = "dil converge plan --budget 12000"
+EXAMPLE = "dil converge plan --draft /tmp/proposal.json"
 
 
 def add_arguments(parser: Parser) -> None:
@@ -19,10 +22,17 @@ def add_arguments(parser: Parser) -> None:
         "--budget", type=count, default=DEFAULT_BUDGET, metavar="CHARS", help=budget
     )
     parser.add_argument("--shared", action="store_true", help="plan for _shared, not your scope")
+    parser.add_argument(
+        "--draft", metavar="F", help="also write F: a proposal that lacks only your profiles' text"
+    )
 
 
 def run(args: Args) -> Packet:
-    return plan(vault_of(args), shared=args.shared, budget=args.budget)
+    packet = plan(vault_of(args), shared=args.shared, budget=args.budget)
+    if args.draft and packet.notes:
+        draft = json.dumps(plain(draft_of(packet)), ensure_ascii=False, indent=1)
+        files.replace(args.draft, f"{draft}\n".encode())
+    return packet
 
 
 def render(packet: Packet) -> str:

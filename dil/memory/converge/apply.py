@@ -28,6 +28,7 @@ class Converged(NamedTuple):
     scope: str
     profiles: list[str]  # those whose text changed
     archived: dict[str, str]  # where each note, and each earlier profile, is now
+    uncited: list[str]  # archived notes that no profile links to
     diff: str
     receipt: Receipt
 
@@ -37,8 +38,9 @@ def apply(vault: Vault, proposal: Proposal, *, shared: bool = False) -> Converge
     layers = layers_of(vault, shared=shared)
     proposal = _clean(vault, proposal)
     texts = {rewrite.path: rewrite.text for rewrite in proposal.profiles}
-    material = gather(vault, layers, texts.values(), [source.path for source in proposal.archive])
+    material = gather(vault, layers, texts, [source.path for source in proposal.archive])
     flaws = list(checks.findings(texts, material))
+    cited = {target.path for target in material.cited.values()}
 
     def plan(transaction: Transaction) -> Converged:
         _refuse(list(_misplaced(transaction, layers, proposal)), Refused)
@@ -48,7 +50,7 @@ def apply(vault: Vault, proposal: Proposal, *, shared: bool = False) -> Converge
         approval = ""
         if shared and not vault.dry_run:
             approval = access.require_approval(vault, "Converging _shared affects every agent")
-        return _stage(Filing(transaction, layers, approval), proposal)
+        return _stage(Filing(transaction, layers, approval), proposal, cited)
 
     return transact(vault, "converge", plan)
 
@@ -144,7 +146,7 @@ def _refuse(found: list[Finding], kind: type[DilError]) -> None:
     raise kind(found[0].code, message, remedy, found[0].path, findings=found)
 
 
-def _stage(filing: Filing, proposal: Proposal) -> Converged:
+def _stage(filing: Filing, proposal: Proposal, cited: set[str]) -> Converged:
     transaction = filing.transaction
     written, archived = [], {}
     diff: list[str] = []
@@ -163,4 +165,7 @@ def _stage(filing: Filing, proposal: Proposal) -> Converged:
         diff += unified_diff(*lines, path if old else "/dev/null", path, lineterm="")
     for path, _ in proposal.archive:
         archived[path] = filing.archive(path, notes.open_note(transaction, path))
-    return Converged(filing.layers.scope, written, archived, "\n".join(diff), transaction.receipt)
+    uncited = [path for path, _ in proposal.archive if path not in cited]
+    return Converged(
+        filing.layers.scope, written, archived, uncited, "\n".join(diff), transaction.receipt
+    )

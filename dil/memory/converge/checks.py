@@ -11,12 +11,16 @@ from dil.memory.converge.layers import MAX_CORE, is_core
 from dil.memory.converge.statements import Statement, statements, without_links
 from dil.memory.converge.terms import Evidence, literals, terms
 from dil.results import Finding
+from dil.vault.layout import is_profile
 
 _REMEDIES = {
     "no-source": "End the line with a [[link]] to its note, or give its section a Sources: line.",
     "bad-link": "Copy each link from `dil converge plan`.",
     "not-in-sources": "Copy numbers, paths and code exactly, and link the note that has them.",
-    "no-trace": "Write a changed fact once, followed by (Updated YYYY-MM-DD, was: the old words).",
+    "no-trace": (
+        "Write a changed fact once, followed by (Updated YYYY-MM-DD, was: the old words)."
+        " If it has not changed, keep the old line as it is."
+    ),
     "false-trace": "After was:, quote the earlier profile or a linked note.",
     "core-too-long": "Move what only some work needs to a profile under profiles/context/.",
 }
@@ -27,7 +31,7 @@ class Cited(NamedTuple):
 
     evidence: Evidence | None  # None if there is no one record
     flaw: str | None = None  # why it is no source
-    is_profile: bool = False
+    path: str = ""
 
 
 class Material(NamedTuple):
@@ -35,7 +39,7 @@ class Material(NamedTuple):
 
     earlier: Mapping[str, str]  # the text of each profile of the scope, by path
     archived: Sequence[Evidence]  # each note that goes to the archive
-    cited: Mapping[str, Cited]  # by each link of the new texts
+    cited: Mapping[str, Cited]  # by each link that the profiles will hold
 
 
 def findings(texts: Mapping[str, str], material: Material) -> Iterator[Finding]:
@@ -82,7 +86,7 @@ def _sources(statement: Statement, material: Material) -> list[Evidence]:
         cited.evidence
         for cited in (material.cited[link] for link in statement.cites)
         if cited.evidence
-        and (not cited.flaw or (cited.is_profile and cited.evidence.says(statement.claim)))
+        and (not cited.flaw or (is_profile(cited.path) and cited.evidence.says(statement.claim)))
     ]
 
 

@@ -19,7 +19,6 @@ _NEVER_SOURCES = (
     ("a handoff", {"handoff", "handoffs"}),
     ("a notebook entry", {"engineering-notebook"}),
 )
-_PROFILE = r"(_shared/|(?!archive/|_shared/)[^/]+/[^/]+/)?profiles/"
 _FIXTURE = r"(.*/)?_meta/|_shared/(domains|tasks)/|(README|AGENTS|CLAUDE|GEMINI)\.md$"
 
 
@@ -55,19 +54,15 @@ def layers_of(vault: Vault, *, shared: bool) -> Layers:
     return Layers(layout.SHARED, homes[::-1] if is_adopted else homes)
 
 
-def is_profile(path: str) -> bool:
-    return re.match(_PROFILE, path) is not None
-
-
 def is_core(path: str) -> bool:
-    return is_profile(path) and path.endswith(f"profiles/{CORE}")
+    return layout.is_profile(path) and path.endswith(f"profiles/{CORE}")
 
 
 def why_no_source(note: Note) -> str | None:
     """What the note is, if it is of a kind that is never converged."""
     if note.pinned:
         return "pinned"
-    if is_profile(note.path):
+    if layout.is_profile(note.path):
         return "a profile"
     if note.path in (layout.HOT, layout.RECURRING) or re.match(_FIXTURE, note.path):
         return "one of the vault's own files"

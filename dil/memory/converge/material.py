@@ -1,20 +1,21 @@
 """Read from the cache what a proposal is checked against."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from dil.markdown.links import wikilinks
 from dil.memory.converge.checks import Cited, Material
-from dil.memory.converge.layers import Layers, is_profile, profiles, why_no_source
+from dil.memory.converge.layers import Layers, profiles, why_no_source
 from dil.memory.converge.terms import Evidence
 from dil.vault import Vault, cache, refs
 from dil.vault.note_table import NOTES, note_of
 
 
-def gather(vault: Vault, layers: Layers, texts: Iterable[str], archived: Sequence[str]) -> Material:
-    links = {link.target for text in texts for link in wikilinks(text)}
-
+def gather(
+    vault: Vault, layers: Layers, texts: dict[str, str], archived: Sequence[str]
+) -> Material:
     def query(db: cache.Database) -> Material:
         earlier = {n.path: cache.record(db, n.record).document.body for n in profiles(db, layers)}
+        links = {link.target for text in (earlier | texts).values() for link in wikilinks(text)}
         cited = {link: _follow(db, link) for link in links}
         going = (_follow(db, path).evidence for path in archived)
         return Material(earlier, [evidence for evidence in going if evidence], cited)
@@ -33,4 +34,4 @@ def _follow(db: cache.Database, link: str) -> Cited:
     if note.status == "retired":
         kind = "retired"
     evidence = Evidence(f"{note.title}\n{note.date}\n{note.updated}\n{record.document.body}")
-    return Cited(evidence, kind and f"is {kind}, which is no source", is_profile(note.path))
+    return Cited(evidence, kind and f"is {kind}, which is no source", note.path)

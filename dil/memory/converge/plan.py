@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from dil import clock
 from dil.markdown.links import link_to
 from dil.memory.converge import topics
 from dil.memory.converge.layers import MAX_CORE, is_core, layers_of, profiles, saved_at, unconverged
-from dil.memory.converge.proposal import digest_of
+from dil.memory.converge.proposal import Proposal, Rewrite, Source, digest_of
 from dil.results import Finding, plain
 from dil.vault import Vault, cache, layout, refs
 from dil.vault.note_table import NOTES, Note
@@ -77,8 +78,10 @@ def plan(vault: Vault, *, shared: bool = False, budget: int = DEFAULT_BUDGET) ->
         room = budget - _size({"ok": True, **packet._asdict()}) if budget else float("inf")
         shown = _fit_profiles(current, list(grouped), room / 2)
         planned = (_planned(db, n, topic) for topic, notes in grouped.items() for n in notes)
-        longest = max((note.path for note in waiting), key=len, default="")
-        notes = list(_fit_notes(planned, room - _size(shown), _size(longest)))
+        ages = {note.path: age for age, note in enumerate(waiting)}
+        # What marking a note may add to it: another note's path, and that note's topic.
+        mark = _size(max(ages, key=len, default="")) + max(map(len, grouped), default=0)
+        notes = sorted(_fit_notes(planned, room - _size(shown), mark), key=lambda n: ages[n.path])
         return packet._replace(
             profiles=shown, notes=_marked(notes), left_out=len(waiting) - len(notes)
         )
@@ -140,7 +143,21 @@ def _fit_notes(notes: Iterable[PlannedNote], room: float, mark: int) -> Iterator
 
 
 def _marked(notes: list[PlannedNote]) -> list[PlannedNote]:
+    """Each near-duplicate marked, and put in the topic of the note that it repeats."""
     # The title is left out where there is more, since a repeated fact often gets a new one.
-    bodies = {n.path: re.sub(r"\A# .*\n", "", n.text) for n in notes}
-    twins = topics.near_duplicates(bodies)
-    return [note._replace(near_duplicate_of=twins.get(note.path)) for note in notes]
+    twins = topics.near_duplicates({n.path: re.sub(r"\A# .*\n", "", n.text) for n in notes})
+    topic_of: dict[str, str] = {}
+    grouped = defaultdict(list)
+    for note in notes:
+        twin = twins.get(note.path)
+        topic = topic_of[note.path] = topic_of[twin] if twin else note.topic
+        grouped[topic].append(note._replace(topic=topic, near_duplicate_of=twin))
+    return [note for group in grouped.values() for note in group]
+
+
+def draft_of(packet: Packet) -> Proposal:
+    """A proposal that archives the packet's notes, with the profiles as they are, to be edited."""
+    current = [Rewrite(path, digest, text) for path, digest, text in packet.profiles if text]
+    if not any(is_core(profile.path) for profile in current):
+        current.insert(0, Rewrite(packet.core_path, None, ""))
+    return Proposal(current, [Source(note.path, note.digest) for note in packet.notes])

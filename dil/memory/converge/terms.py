@@ -4,19 +4,17 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from dil.memory.search.english import STOP_WORDS
 from dil.memory.words import is_unspaced, words
 
 _CODE = r"(?<!`)(`{1,3})(?!`)(.{1,1000}?)(?<!`)\1(?!`)"
 _NUMBER = r"\d{4}-\d\d-\d\d|\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.:]\d+)*"
 _TOKEN = r"[^\s()\[\]<>\"'`*|,;“”‘’\u3000-\u9fff\uff00-\uffef]+"
-_FILE_NAME = r"[\w.@-]*\w\.[a-z]{2,5}|\.[a-z][\w.-]+"
-_FILLERS = frozenset(
-    """a about all also always an and any are as at be been being both but by can could d did do
-    does each every for from had has have he her here his how i if in into is it its just like likes
-    ll m may me must my now of on one or our please prefer preferred prefers re s said says she
-    should so still than that the their them then there these they this those to us use used user
-    uses using ve very want wants was we were what when where which while who will with would you
-    your""".split()
+_FILE_OR_HOST = r"[\w.@-]*\w\.[a-z]{2,10}|\.[a-z][\w.-]+"
+# Before and after are stop words in a search, but here one in place of the other changes a fact.
+_FILLERS = STOP_WORDS - {"before", "after"} | set(
+    """always d each every just like likes ll m may must now one please prefer preferred prefers re
+    s said says still use used user uses using ve very want wants""".split()
 )
 NEGATION = "not"
 _NEGATIONS = frozenset("not no never cannot without avoid avoids".split())
@@ -43,7 +41,7 @@ def _stem(word: str) -> str:
     singular = word.removesuffix("s")
     if singular in _VALUE_WORDS:
         return singular
-    return re.sub(r"(?<=[a-z]{3})(?:ing|e?d|e?s|e)$", "", word)
+    return re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$", "", word)
 
 
 def values(text: str) -> set[str]:
@@ -56,7 +54,8 @@ def literals(text: str) -> Iterator[tuple[str, str]]:
     for span in re.finditer(_CODE, text):
         yield "code", " ".join(span[2].split())
     prose = re.sub(_CODE, " ", text)
-    tokens = (token.rstrip(".:!?") for token in re.findall(_TOKEN, prose))
+    # A port or a line after a name is a number of its own.
+    tokens = (re.sub(r":\d+$", "", token.rstrip(".:!?")) for token in re.findall(_TOKEN, prose))
     for path in filter(_is_path, tokens):
         yield "path", path
         prose = prose.replace(path, " ", 1)
@@ -69,7 +68,9 @@ def _numbers(text: str) -> list[str]:
 
 def _is_path(token: str) -> bool:
     has_letter = any(character.isalpha() for character in token)
-    return has_letter and ("/" in token or "\\" in token or bool(re.fullmatch(_FILE_NAME, token)))
+    return has_letter and (
+        "/" in token or "\\" in token or bool(re.fullmatch(_FILE_OR_HOST, token))
+    )
 
 
 class Evidence:
@@ -93,7 +94,7 @@ class Evidence:
         # Words such as read/write only look like a path.
         if kind == "path" and re.fullmatch(r"\w+/\w+", literal):
             return set(terms(literal)) <= self.terms
-        after = r"(?![\w-]|[./]\w)" if kind == "path" else r"(?!\w|\.\d)"
+        after = r"(?![\w-]|[./]\w)" if kind == "path" else r"(?![\w-]|\.\d)"
         whole = rf"(?<![\w-]){re.escape(literal.rstrip('/'))}/?{after}"
         return literal.rstrip("/") in self.text and bool(re.search(whole, self.text, re.ASCII))
 

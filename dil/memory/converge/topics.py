@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from math import sqrt
 
 from dil.markdown.slugs import slug
-from dil.memory.converge.terms import terms
+from dil.memory.converge.terms import NEGATION, terms
+from dil.memory.search.english import STOP_WORDS
 from dil.memory.words import words
 from dil.vault.note_table import Note
 from dil.vault.projects import GENERAL
 
-# The share of their terms that two notes have in common, from which they are near-duplicates.
-NEAR = 0.6
+# The cosine of two notes' sets of terms from which they are near-duplicates.
+NEAR = 0.55
 # Each term offers only the latest notes that hold it, which keeps the search linear.
 _OFFERED = 20
 
@@ -21,7 +23,7 @@ def by_topic(notes: Sequence[Note], profiled: Collection[str]) -> dict[str, list
     The topics keep the order of their first notes.
     """
     tags = [[slug(t) for t in note.tags.split("\n") if t and t != note.type] for note in notes]
-    titles = [[w for w in words(note.title) if w.isalpha() and terms(w)] for note in notes]
+    titles = [[w for w in words(note.title) if _can_name_a_topic(w)] for note in notes]
     uses = Counter(word for own in zip(tags, titles, strict=True) for word in {*own[0], *own[1]})
     grouped = defaultdict(list)
     for note, own_tags, title in zip(notes, tags, titles, strict=True):
@@ -35,6 +37,10 @@ def by_topic(notes: Sequence[Note], profiled: Collection[str]) -> dict[str, list
     return grouped
 
 
+def _can_name_a_topic(word: str) -> bool:
+    return word.isalpha() and word not in STOP_WORDS and terms(word) not in ([], [NEGATION])
+
+
 def near_duplicates(texts: Mapping[str, str]) -> dict[str, str]:
     """For each text that nearly repeats an earlier one, the key of the closest."""
     said = {key: set(terms(text)) for key, text in texts.items()}
@@ -42,9 +48,13 @@ def near_duplicates(texts: Mapping[str, str]) -> dict[str, str]:
     found = {}
     for key, own in said.items():
         offered = Counter(other for term in sorted(own) for other in holders[term][-_OFFERED:])
-        scores = {o: len(own & said[o]) / len(own | said[o]) for o, _ in offered.most_common(5)}
+        scores = {o: _cosine(own, said[o]) for o, _ in offered.most_common(5)}
         if scores and scores[closest := max(scores, key=scores.__getitem__)] >= NEAR:
             found[key] = closest
         for term in own:
             holders[term].append(key)
     return found
+
+
+def _cosine(one: set[str], other: set[str]) -> float:
+    return len(one & other) / sqrt(len(one) * len(other))
