@@ -19,7 +19,10 @@ MAX_HEADER_BYTES = 64 * 1024
 _OPENING = re.compile(r"\ufeff?\s*?^\ufeff?---[ \t]*\r?\n", re.MULTILINE)
 _CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""("[^"\n]*+"|'[^'\n]*+'|[^\s#:\-\[\]{}][^:\n]*+)[ \t]*:""")
-_QUOTED_OR_TAG_MARK = r"""("(?:[^"\\]|\\.)*+"?|'[^']*')|(?<![]"'\s])(\s++|(?<=[\[,]))#(?=[^\s#])"""
+# The # of a tag, or else a quoted text or a comment, in which no # is one.
+_TAG_MARK = (
+    r"""(?<![]"'\s])([ \t]++|(?<=[\[,]))#(?=[^\s#])|("(?:[^"\\]|\\.)*+"?|'[^'\n]*+'|\s#.*)"""
+)
 _WHOLE_ENTRY = r"""[^:]*+:[ \t]++(?:[^\s"'|>\[{#&!].*|".*"|\[.*\])"""
 
 
@@ -119,7 +122,7 @@ def read_entry(entry: Entry) -> tuple[Value, bool, str]:
     source = with_lf(entry.source).strip()
     if entry.key == "tags":
         # YAML would take a #tag for the start of a comment.
-        source = re.sub(_QUOTED_OR_TAG_MARK, r"\1\2", source)
+        source = re.sub(_TAG_MARK, r"\1\2", source)
     parsed = parse_entry(source) if entry.key else None
     if "\n" in source and (block := parsed or parse_entry(source.replace("\t", "  "))):
         return block.value, parsed is not None, ""
@@ -157,21 +160,16 @@ def edit(document: Document, changes: Mapping[str, Writable | None], path: str) 
         text = _set(text, key, value)
     edited = parse(text)
     require_editable(edited, path)
-    if spoiled := next(_spoiled(document, edited, changes), None):
-        message = f"{path} has a header so far from valid YAML that this would spoil '{spoiled}'"
+    faulty = {fault.line for fault in edited.faults if fault.code == "invalid-yaml"}
+    is_readable = faulty.isdisjoint(edited.key_lines.get(key) for key in changes)
+    if not is_readable or _others(text, changes) != _others(document.text, changes):
+        message = f"{path} has a header so far from valid YAML that this edit would spoil it"
         raise BadInput("invalid-yaml", message, "Mend the lines that `dil doctor` names.", path)
     return edited
 
 
-def _spoiled(before: Document, after: Document, changed: Container[str]) -> Iterator[str]:
-    """The keys that an edit left unreadable, or changed unasked."""
-    faulty_lines = {fault.line for fault in after.faults if fault.code == "invalid-yaml"}
-    for key in before.fields | after.fields:
-        if key in changed:
-            if after.key_lines.get(key) in faulty_lines:
-                yield key
-        elif before.fields.get(key) != after.fields.get(key):
-            yield key
+def _others(text: str, keys: Container[str]) -> list[str]:
+    return [entry.source for entry in entries(text) if entry.key not in keys]
 
 
 def require_editable(document: Document, path: str) -> None:

@@ -113,9 +113,11 @@ def append_to(text: str, heading: str, block: str, start: int = 0) -> str:
     found = named(text, f"## {heading}", start)
     if not found:
         return append_block(text, f"## {heading}\n{block}")
-    at = _content_end(text, found[0])
-    gap = "\n" if at == found[0].end < len(text) else ""
-    return terminated(text[:at]) + in_style_of(text, block + gap) + text[at:]
+    at, end = _content_end(text, found[0]), found[0].end
+    gap = "\n" if at == end < len(text) else ""
+    # An indented heading would become part of a list that the block ends with.
+    rest = text[at:end] + text[end:].lstrip(" ")
+    return terminated(text[:at]) + in_style_of(text, block + gap) + rest
 
 
 def append_block(text: str, block: str) -> str:

@@ -56,8 +56,8 @@ def free_path(transaction: Transaction, folder: str, stem: str) -> str:
     return os.path.join(folder, free_name(stem, clock.local_today(), taken))
 
 
-def checked_text(vault: Vault, text: str) -> str:
-    text = inputs.text(vault, text)
+def checked_text(caller: inputs.Caller, text: str) -> str:
+    text = inputs.text(caller, text)
     if line := sections.conflict_marker(text):
         message = f"Line {line} of the text starts a git conflict, which a sync would try to merge"
         raise BadInput("conflict-markers", message, "Put it inside a ``` code fence.")

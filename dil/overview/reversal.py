@@ -1,4 +1,4 @@
-"""Stage the reverse of a write, so that the ledger stays valid and no text is destroyed."""
+"""Stage the reverse of a write, in such a way that the ledger stays valid."""
 
 import os
 from typing import Literal, NamedTuple
@@ -38,7 +38,11 @@ def stage(transaction: Transaction, entry: Entry, write: Reversal) -> list[Rever
             # What needed a person's consent needs it again; the rest is the caller's to take back.
             action: access.Action = "trash" if old is None else "update"
             approval = access.permit(vault, path, action) if entry.approved_by else ""
-            reverted.append(_note(transaction, path, place, old, reason + approval))
+            if old is None:
+                is_all = len(write.before) == 1
+                reverted.append(_new_note(transaction, path, reason + approval, keep=is_all))
+            else:
+                reverted.append(_note(transaction, path, place, old, reason + approval))
     for index, rows in write.rows.items():
         blank = scopes.blank_index(index.removesuffix(f"/{layout.SCOPE_INDEX}"))
         for key, row in rows.items():
@@ -46,15 +50,19 @@ def stage(transaction: Transaction, entry: Entry, write: Reversal) -> list[Rever
     return reverted
 
 
-def _note(transaction: Transaction, path: str, place: str, old: str | None, why: str) -> Reverted:
-    """The note that was at `path` with the text `old`, and is now at `place`."""
-    if old is None:
-        scopes.log_note(transaction, path, "retire", why)
-        if not path.endswith(".md") or layout.is_trashed(path):
-            transaction.remove(path)
-            return Reverted(path, "removed")
+def _new_note(transaction: Transaction, path: str, why: str, *, keep: bool) -> Reverted:
+    """A note that was the whole write is kept in the trash. One made from other records is not."""
+    if keep and path.endswith(".md"):
         move_to_trash(transaction, path, frontmatter.parse(transaction.read(path) or ""), why)
+        scopes.log_note(transaction, path, "retire", why)
         return Reverted(path, "trashed")
+    transaction.remove(path)
+    scopes.log_note(transaction, path, "delete", why)
+    return Reverted(path, "removed")
+
+
+def _note(transaction: Transaction, path: str, place: str, old: str, why: str) -> Reverted:
+    """The note that was at `path` with the text `old`, and is now at `place`."""
     if place == path:
         transaction.write(path, old)
         scopes.log_note(transaction, path, "update", why)

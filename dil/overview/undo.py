@@ -7,7 +7,7 @@ from dil.errors import Conflict, Refused
 from dil.overview import reversal
 from dil.results import Receipt
 from dil.vault import Vault, files, history
-from dil.vault.history import Entry, Reversal
+from dil.vault.history import Entry
 from dil.vault.transaction import Transaction, transact
 
 
@@ -27,7 +27,7 @@ def undo(vault: Vault) -> Undone:
             message = f"Your last write was {_named(entry)}, which cannot be undone"
             remedy = "Undo cannot step past it. `dil history` shows what changed."
             raise Refused("cannot-undo", message, remedy)
-        for path, digest in entry.reversal.after.items():
+        for path, digest in entry.after.items():
             if digest not in _equal_versions(transaction, path, later):
                 message = f"{path} has changed since your {_named(entry)}, so nothing was undone"
                 remedy = f"See what changed with `dil history {path}`, and edit it instead."
@@ -50,7 +50,7 @@ def _last_write(vault: Vault) -> tuple[int, Entry, dict[int, Entry]]:
     for number, entry in history.numbered(vault):
         if entry.undoes is not None:
             undone.add(entry.undoes)
-        elif number not in undone and _is_callers(vault, entry) and _counts(entry.reversal):
+        elif number not in undone and _is_callers(vault, entry) and _counts(entry):
             return number, entry, later
         later[number] = entry
     message = f"{vault.machine}/{vault.actor} has no write left to undo"
@@ -67,9 +67,9 @@ def _is_callers(vault: Vault, entry: Entry) -> bool:
     return (entry.machine, entry.assistant) == (vault.machine, vault.actor) and not is_other_session
 
 
-def _counts(change: Reversal | None) -> bool:
+def _counts(entry: Entry) -> bool:
     """A write that touched no record, such as a briefing, is passed over."""
-    return change is None or bool(change.after)
+    return entry.reversal is None or bool(entry.after)
 
 
 def _equal_versions(
@@ -83,10 +83,9 @@ def _equal_versions(
     yield digest
     for entry in later.values():
         undone = later.get(entry.undoes or 0)
-        if undone and undone.reversal and entry.reversal:
-            if path in undone.reversal.before and entry.reversal.after.get(path, "") == digest:
-                digest = _digest(undone.reversal.before[path])
-                yield digest
+        if undone and path in undone.before and entry.after.get(path, "") == digest:
+            digest = _digest(undone.before[path])
+            yield digest
 
 
 def _digest(text: str | None) -> str | None:

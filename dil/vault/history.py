@@ -33,6 +33,14 @@ class Entry(NamedTuple):
     undoes: int | None  # for an undo, the number of the entry that it reversed
     reversal: Reversal | None  # None if it cannot be undone
 
+    @property
+    def before(self) -> dict[str, str | None]:
+        return self.reversal.before if self.reversal else {}
+
+    @property
+    def after(self) -> dict[str, str | None]:
+        return self.reversal.after if self.reversal else {}
+
 
 def entry_of(stored: dict[str, object]) -> Entry:
     entry = Entry._make(stored[field] for field in Entry._fields)
