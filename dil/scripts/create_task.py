@@ -7,6 +7,7 @@ from dil.cli.parser import Args
 from dil.errors import BadInput, Missing
 from dil.scripts import wording
 from dil.scripts.program import DRY_RUN, Program, given, open_vault, require
+from dil.scripts.wording import AS_IS
 from dil.tasks.create import NewTask, add_task
 from dil.vault import Vault, domains
 
@@ -30,11 +31,7 @@ def _create(args: Args) -> None:
     require(args, "domain", "title", message="Missing required args: --domain, --title")
     vault = open_vault(args)
     args.attempts = int(vault.lock_wait * _POLLS_A_SECOND)
-    try:
-        domain = domains.registered(vault.root, args.domain)
-    except BadInput as error:
-        raise Missing(error.code, error.message, error.remedy) from None
-    if domain.automatic:
+    if domains.registered(vault.root, args.domain).automatic:
         message = "Missing required arg: --project (required for auto-ID domains)"
         require(args, "project", message=message)
     new = NewTask(args.title, project="")._replace(**given(args, _FIELDS))
@@ -96,13 +93,8 @@ CREATE = Program(
         **DRY_RUN,
     },
     words=("--mode", "--json-manifest"),
-    voice=wording.TASK_TOOL.saying(
-        {
-            **dict.fromkeys(
-                ("bad-id", "duplicate-id", "bad-counter", "unknown-reference", "self-reference"),
-                wording.AS_IS,
-            ),
-            "lock-busy": "Could not acquire create_task lock after {attempts} attempts",
-        }
-    ),
+    voice=wording.TASK_TOOL.saying(2, AS_IS, "bad-id", "unknown-reference", "self-reference")
+    .saying(3, AS_IS, "duplicate-id")
+    .saying(4, AS_IS, "unknown-domain", "bad-counter")
+    .saying(4, "Could not acquire create_task lock after {attempts} attempts", "lock-busy"),
 )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from dil import process
-from dil.cli.parser import Args, Parser, count, vault_of
+from dil.cli.parser import Args, Parser, count, run_with_consent, vault_of
 from dil.errors import DilError
 from dil.results import Finding
 from dil.scripts import wording
@@ -15,6 +15,8 @@ from dil.vault import Vault
 
 DRY_RUN = {"--dry-run": "show what would change, and change nothing"}
 JSON = {"--json": "print JSON"}
+TASK_ID = {"--task-id ID": "the task (required)"}
+REASON = {"--reason TEXT": "why, for the change log"}
 _COMMON = {
     "--base DIR": "the vault (default: BASE_DIL, DIL_BASE, CLAWVAULT_BASE, the one above here)",
     "--machine NAME": "the calling machine (default: DIL_MACHINE, else the host name)",
@@ -51,7 +53,7 @@ def execute(program: Program, name: str, argv: list[str]) -> int:
             _parser(program, name, options).parse_args(_spelled_out(program, options, argv), args)
         except SystemExit:
             return 0
-        return program.run(args) or 0
+        return run_with_consent(program.run, args) or 0
 
     def report(error: DilError) -> int:
         return program.voice.report(error, vars(args))
@@ -128,6 +130,14 @@ def read_content(path: str, missing: str) -> str:
     if path != "-" and not os.path.exists(path):
         raise wording.usage(f"{missing}: {path}")
     return process.read_file(path)
+
+
+def named_file(vault: Vault, path: str) -> str:
+    """The absolute form of a path given from the working directory, or else from the vault."""
+    here = os.path.abspath(path)
+    return (
+        here if os.path.lexists(here) or not os.path.lexists(vault.path(path)) else vault.path(path)
+    )
 
 
 def say_json(value: object, indent: int | None = 2) -> None:

@@ -15,22 +15,23 @@ class Voice(NamedTuple):
 
     prefix: str  # may hold {exit_code}
     exit_code: int | None = None  # None keeps each error's own
-    # By an error's code, the original's text. It may name the error's details and the arguments.
-    messages: Mapping[str, str] = {}
+    # By an error's code, the original's exit code and text, which may name details and arguments.
+    originals: Mapping[str, tuple[int, str]] = {}
 
-    def saying(self, messages: Mapping[str, str]) -> "Voice":
-        return self._replace(messages={**self.messages, **messages})
+    def saying(self, exit_code: int, text: str, *codes: str) -> "Voice":
+        return self._replace(
+            originals={**self.originals, **dict.fromkeys(codes, (exit_code, text))}
+        )
 
     def report(self, error: DilError, arguments: Mapping[str, object] | None = None) -> int:
         if error.code == "no-vault":
             process.warn(NO_VAULT)
             return 3
-        if error.code in self.messages:
+        exit_code, text = self.exit_code or error.exit_code, with_remedy(error)
+        if error.code in self.originals:
+            exit_code, template = self.originals[error.code]
             values = {**(arguments or {}), **error.details, "message": error.message}
-            text = self.messages[error.code].format_map(values)
-        else:
-            text = with_remedy(error)
-        exit_code = self.exit_code or error.exit_code
+            text = template.format_map(values)
         process.warn(self.prefix.format(exit_code=exit_code) + text)
         return exit_code
 
@@ -44,11 +45,15 @@ def usage(message: str) -> BadInput:
     return BadInput("usage", message, "")
 
 
-TASK_TOOL = Voice(
-    "ERR | {exit_code} | ",
-    messages=dict.fromkeys(
-        ("bad-value", "bad-transition", "unknown-domain", "no-domain-registry", "lock-busy"), AS_IS
-    ),
+_NOT_ONE = "Expected exactly one active task file for {task_id}, found "
+TASK_TOOL = (
+    Voice("ERR | {exit_code} | ")
+    .saying(1, AS_IS, "bad-transition")
+    .saying(2, AS_IS, "bad-value", "unknown-domain", "no-handoff")
+    .saying(4, AS_IS, "no-domain-registry", "lock-busy")
+)
+ONE_TASK = TASK_TOOL.saying(2, _NOT_ONE + "0", "no-task", "archived", "not-found").saying(
+    2, _NOT_ONE + "{found}", "duplicate-id"
 )
 MEMORY_TOOL = Voice("Error: ", 2)
 SHELL_SCRIPT = Voice("Error: ", 1)

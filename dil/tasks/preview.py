@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from dil.markdown import frontmatter
-from dil.tasks import create, edit, store
+from dil.tasks import create, edit, lookup
 from dil.tasks.model import index_row
 from dil.vault import Vault, inputs
 from dil.vault.transaction import Transaction
@@ -25,6 +25,8 @@ def preview_task(vault: Vault, new: create.NewTask, reason: str) -> Preview:
     return Preview(staged.path, shown.text, index_row(staged.path, shown), staged.counter_change)
 
 
-def preview_note(vault: Vault, file: store.TaskFile, text: str, at: str | None) -> str:
+def preview_note(vault: Vault, ref: str, text: str, at: str | None) -> str:
     at = at and inputs.line(vault, at, "the timestamp")
-    return edit.with_note(file, inputs.text(vault, text, "the note"), at).text
+    return edit.with_note(
+        lookup.open_active(vault, ref), inputs.text(vault, text, "the note"), at
+    ).text

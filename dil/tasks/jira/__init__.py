@@ -1,0 +1,1 @@
+"""Make a Jira ticket, and the task that mirrors it."""
