@@ -22,7 +22,7 @@ Wanted = Mapping[str, str | list[str] | None]
 Changes = dict[str, tuple[str, str]]
 
 
-def _current(document: Document, key: str) -> str:
+def logged_value(document: Document, key: str) -> str:
     value = document.fields.get(key)
     if key in ("tags", "blocked_by") or isinstance(value, list):
         return ", ".join(as_tags(value) if key == "tags" else as_list(value))
@@ -35,7 +35,10 @@ def differences(document: Document, wanted: Wanted) -> Changes:
     # The original's readers look for the status first and the owner second.
     for key in sorted(wanted, key=lambda key: (key != "status", key != "owner", "claimed" in key)):
         value = wanted[key]
-        old, new = _current(document, key), ", ".join(value) if isinstance(value, list) else value
+        old, new = (
+            logged_value(document, key),
+            ", ".join(value) if isinstance(value, list) else value,
+        )
         if old != (new or ""):
             changes[key] = (old, new or "")
     return changes
@@ -52,8 +55,11 @@ def set_fields(
         raise BadInput("incomplete-task", f"{task.path} has no task_id", remedy, task.path)
     changes = differences(document, wanted)
     edits = {key: _as_written(key, wanted[key]) for key in changes}
-    if "owner" in wanted:
-        _make_accountable(document, str(wanted["owner"]), edits, changes)
+    if "owner" in wanted and (agents := agents_led_by(document, str(wanted["owner"]))):
+        edits["agents"] = agents
+        if "owner" not in changes:
+            first = next(iter(agents_of(document)), {})
+            changes["accountable"] = (str(first.get("id", "")), str(wanted["owner"]))
     if not changes:
         return file, changes
     logged = dict(changes)
@@ -93,18 +99,13 @@ def _as_written(key: str, value: str | list[str] | None) -> Writable | None:
     return Verbatim("") if value == "" else value
 
 
-def _make_accountable(
-    document: Document, owner: str, edits: dict[str, Writable | None], changes: Changes
-) -> None:
-    """The owner takes the first place among the agents, and is listed once."""
+def agents_led_by(document: Document, owner: str) -> list[dict[str, Any]] | None:
+    """The agents with the owner first, and listed once. None if the owner leads them already."""
     listed: list[dict[str, Any]] = agents_of(document)
     first = listed[0] if listed else {}
-    if (first.get("id"), first.get("role"), first.get("responsibility_order")) == (
-        owner,
-        "accountable",
-        "1",
-    ):
-        return
+    lead = first.get("id"), first.get("role"), first.get("responsibility_order")
+    if lead == (owner, "accountable", "1"):
+        return None
     own = next((entry for entry in listed if entry.get("id") == owner), {})
     others = listed[1:] if first.get("role") == "accountable" else listed
     agents = [own | agent(owner, "accountable", 1)]
@@ -112,9 +113,7 @@ def _make_accountable(
         if entry.get("id") != owner:
             name, role = str(entry.get("id", "")), str(entry.get("role", "responsible"))
             agents.append(entry | agent(name, role, len(agents) + 1))
-    edits["agents"] = agents
-    if "owner" not in changes:
-        changes["accountable"] = (str(first.get("id", "")), owner)
+    return agents
 
 
 def _retitled(document: Document, old: str, new: str) -> Document:
