@@ -13,6 +13,7 @@ from dil.memory import promote as promoting
 from dil.memory import recall as recalling
 from dil.memory import remember as remembering
 from dil.memory.notes import DEFAULT_TYPE
+from dil.overview import context as gathering
 from dil.overview import show as showing
 from dil.results import Receipt
 from dil.vault import Vault
@@ -53,7 +54,6 @@ class Saved(NamedTuple):
 @tool("reads")
 def context(vault: Vault, project: str | None = None) -> Text:
     """Call first: who you are, the rules that bind you, and the handoffs and tasks that wait."""
-    from dil.overview import context as gathering
 
     def within(budget: int) -> Text:
         return Text(gathering.context(vault, budget, project).text)
