@@ -1,27 +1,29 @@
 """Ranked search over notes and tasks."""
 
-import re
-from collections.abc import Sequence
+from datetime import date
 from typing import NamedTuple
 
+from dil.errors import BadInput
 from dil.markdown.text import shorten
+from dil.memory.search import candidates, ranking
+from dil.memory.search import query as queries
+from dil.memory.search.candidates import Allowed, Candidate
+from dil.memory.search.filters import Filters, allowed_by
+from dil.memory.search.index import GAP, SEARCH, normalised
+from dil.memory.search.period import period_of
 from dil.results import Finding
 from dil.vault import Vault, cache, layout, scopes
-from dil.vault.records import Record
 
+__all__ = ["DEFAULT_LIMIT", "Filters", "Hit", "Recalled", "matching_lines", "recall"]
 
-class Filters(NamedTuple):
-    """What a hit must be. An empty value lets everything through."""
-
-    scope: str | None = None
-    type: str | None = None
-    project: str | None = None
-    tags: Sequence[str] = ()
-    since: str | None = None
-    include_all: bool = False  # the trash and the archives too
-    folders: Sequence[str] = ()  # under one of these vault folders
-    domain: str | None = None  # drops only the files of other domains
-    task_statuses: Sequence[str] = ()  # drops only tasks
+DEFAULT_LIMIT = 5
+MAX_QUERY = 10_000
+EXCERPT_WIDTH = 320
+_CANDIDATES = 40
+_VERBATIM_BONUS, _DATE_BONUS = 0.5, 0.7
+_PROFILE_FACTOR, _ENDED_FACTOR = 1.5, 0.5
+# Below this share of the best score, a hit is not worth listing ahead of a better one.
+_WEAK = 0.35
 
 
 class Hit(NamedTuple):
@@ -32,55 +34,141 @@ class Hit(NamedTuple):
     excerpt: str
     author: str
     date: str
+    type: str
     status: str
+    id: str | None  # of a task
 
 
 class Recalled(NamedTuple):
     results: list[Hit]
-    total: int
+    total: int  # of the records that match any term
     problems: list[Finding]
 
 
-def _add(db: cache.Database, record_id: int, record: Record) -> None:
-    if not layout.conflict_original(record.path) and not layout.is_trashed(record.path):
-        row = (record_id, record.title, record.document.body)
-        db.execute("INSERT INTO search (rowid, title, body) VALUES (?, ?, ?)", row)
-
-
-SEARCH = cache.View(
-    "search",
-    ["CREATE VIRTUAL TABLE search USING fts5(title, body, tokenize = 'porter unicode61')"],
-    _add,
-    "DELETE FROM search WHERE rowid = old.id",
-)
+class _Ranked(NamedTuple):
+    score: float
+    candidate: Candidate
+    scored: ranking.Scored
 
 
 def recall(
     vault: Vault,
     query: str,
-    filters: Filters = Filters(),  # noqa: B008
+    filters: Filters | None = None,
     *,
-    limit: int = 5,
+    limit: int = DEFAULT_LIMIT,
     by_relevance: bool = False,
 ) -> Recalled:
-    match = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query)) or '""'
+    """The best matches, nearest scope first unless `by_relevance`. A `limit` of 0 is no limit."""
+    if len(query) > MAX_QUERY:
+        message = f"The query is over the limit of {MAX_QUERY:,} characters"
+        raise BadInput("too-long", message, "Ask with the words that matter.")
+    if not normalised(query).strip():
+        raise BadInput("empty", "The query is empty", "Give some words, or a question.")
+    allowed = allowed_by(vault, filters or Filters())
 
     def search(db: cache.Database) -> Recalled:
-        sql = "SELECT rowid, -rank FROM search WHERE search MATCH ? ORDER BY rank"
-        found = db.execute(sql, (match,)).fetchall()
-        hits = []
-        for record_id, score in found[:limit]:
-            path, _, _, title, document, _ = cache.record(db, record_id)
-            scope, excerpt = scopes.scope_of(vault, path), shorten(document.body, 200)
-            rest = map(document.get, ("assistant", "updated", "status"))
-            hits.append(Hit(path, title, scope, score, excerpt, *rest))
-        return Recalled(hits, len(found), cache.problems(db))
+        ranked, total = _ranked(db, query, allowed, max(_CANDIDATES, 2 * limit) if limit else 10**9)
+        hits = [_hit(vault, each) for each in ranked[: 3 * limit or None]]
+        hits = hits[: limit or None] if by_relevance else _nearest_first(vault, hits, limit)
+        return Recalled(hits, total, cache.problems(db))
 
     return cache.read(vault, search, SEARCH)
 
 
+def _ranked(
+    db: cache.Database, query: str, allowed: Allowed, wanted: int
+) -> tuple[list[_Ranked], int]:
+    asked, whole = queries.terms_of(query), queries.whole(query)
+    terms = candidates.known_terms(db, asked or [whole])
+    if not terms:
+        return [], 0
+    is_phrase = len(asked) > 1 or " " in whole.literal
+    verbatim = candidates.rows_with_literal(db, whole) if is_phrase and len(query) < 300 else []
+    period = period_of(query, date.today())
+    rows, total = candidates.best_rows(db, terms, allowed, period, wanted, verbatim)
+    found = candidates.load(db, rows, terms)
+    ranked, exact = [], set(verbatim)
+    for (row, candidate), scored in zip(
+        found.items(), ranking.score([*found.values()], terms) if found else (), strict=True
+    ):
+        score = scored.score + _VERBATIM_BONUS * (row in exact)
+        score += _DATE_BONUS * period.fit(candidate.note.date) * min(1, 3 * score) if period else 0
+        is_profile = layout.is_profile(candidate.note.path)
+        ranked.append(_Ranked(score * (_PROFILE_FACTOR if is_profile else 1), candidate, scored))
+    ranked = _with_ended_tasks_lower(ranked, query.upper())
+    ranked.sort(key=lambda each: each.candidate.note.path)
+    # Of equal matches, the newer is more likely to be still true.
+    ranked.sort(key=lambda each: (round(each.score, 6), each.candidate.note.updated), reverse=True)
+    return ranked, total
+
+
+def _with_ended_tasks_lower(ranked: list[_Ranked], query: str) -> list[_Ranked]:
+    """Below every open task that is a fair match, unless the query names the task's id."""
+
+    def has_ended(candidate: Candidate) -> bool:
+        return candidate.is_task and candidate.note.status in layout.ENDED_STATUSES
+
+    fair = _WEAK * max((each.score for each in ranked), default=0)
+    still_open = [e.score for e in ranked if e.candidate.is_task and not has_ended(e.candidate)]
+    named = query.replace("?", " ").split()
+    ended = [e.score for e in ranked if has_ended(e.candidate)]
+    floor = min((score for score in still_open if score >= fair), default=float("inf"))
+    factor = min(_ENDED_FACTOR, 0.99 * floor / (max(ended, default=0) or 1))
+    return [
+        e._replace(score=e.score * factor)
+        if has_ended(e.candidate) and e.candidate.note.task_id not in named
+        else e
+        for e in ranked
+    ]
+
+
+def _hit(vault: Vault, ranked: _Ranked) -> Hit:
+    note, (_, passage, at) = ranked.candidate.note, ranked.scored
+    start = min(at - EXCERPT_WIDTH // 3, len(passage) - EXCERPT_WIDTH)
+    if start > 0:
+        passage = "…" + passage[passage.find(" ", start, at) + 1 or start :]
+    return Hit(
+        note.path,
+        note.title,
+        scopes.scope_of(vault, note.path),
+        round(ranked.score, 4),
+        shorten(passage, EXCERPT_WIDTH) or note.title[:EXCERPT_WIDTH],
+        note.author,
+        note.updated,
+        note.type,
+        note.status,
+        note.task_id if ranked.candidate.is_task else None,
+    )
+
+
+def _distance(vault: Vault, hit: Hit) -> int:
+    """The hit's place in the protocol's retrieval order."""
+    if hit.scope == layout.SHARED:
+        return 2 if hit.path.startswith(layout.BINDING_FOLDERS) else 3
+    return 0 if hit.scope == vault.scope else 1 if hit.scope == f"{vault.machine}/_meta" else 4
+
+
+def _nearest_first(vault: Vault, hits: list[Hit], limit: int) -> list[Hit]:
+    fair = _WEAK * hits[0].score if hits else 0
+    farthest = max((_distance(vault, hit) for hit in hits if hit.score >= fair), default=0)
+    kept = [hit for hit in hits if hit.score >= fair or _distance(vault, hit) >= farthest]
+    return sorted(kept[: limit or None], key=lambda hit: _distance(vault, hit))
+
+
 def matching_lines(vault: Vault, path: str, query: str) -> list[tuple[int, str]]:
-    """The number and text of each line of a file that holds a word of the query."""
-    words = re.findall(r"\w+", query.lower())
-    lines = enumerate((vault.read(path) or "").split("\n"), 1)
-    return [(n, line.strip()) for n, line in lines if any(word in line.lower() for word in words)]
+    """The number and text of each line of a file that holds a term of the query."""
+    terms = queries.terms_of(query) or [queries.whole(query)]
+    # Cutting the ending off a long word stands in for the index's stemmer.
+    needles = [
+        term.literal or word.replace(" ", "")[: max(5, len(word) - 3)]
+        for term in terms
+        for word in term.spellings
+    ]
+    text = vault.read(path) or ""
+    folded = normalised(text).replace(GAP, "").lower().split("\n")
+    return [
+        (number, line.strip())
+        for number, (line, low) in enumerate(zip(text.split("\n"), folded, strict=True), 1)
+        if any(needle in low for needle in needles)
+    ]

@@ -5,12 +5,14 @@ from datetime import date
 from functools import cache as memoised
 from typing import NamedTuple
 
+from dil.markdown.document import Fault
 from dil.markdown.text import in_style_of
 from dil.markdown.values import as_day
 from dil.results import Finding, Receipt
 from dil.tasks import reminders, table
+from dil.tasks.listing import PRESSING_FIRST
 from dil.tasks.model import Task
-from dil.vault import Vault, cache, domains, layout
+from dil.vault import Vault, cache, domains, layout, records
 
 LEAD_DAYS = {"low": 3, "medium": 14, "high": 30}
 LEAD_TIMES = "Lead times: low={low}d med={medium}d high={high}d".format(**LEAD_DAYS)
@@ -69,6 +71,40 @@ def place_of(task: Task, today: date, primary_domain: str) -> tuple[str, str] | 
     return (NEW, "") if task.status == "todo" and created is not None and created >= -3 else None
 
 
+def urgent_tasks(db: cache.Database, today: date, limit: int) -> tuple[list[tuple[Task, str]], int]:
+    """The most pressing tasks that are critical or near their due day, why, and how many are."""
+    lead = " ".join(f"WHEN '{effort}' THEN {days}" for effort, days in LEAD_DAYS.items())
+    last_day = f"date(?, CASE effort {lead} ELSE {LEAD_DAYS['medium']} END || ' days')"
+    where = (
+        f"(priority = 'critical' OR {table.HAS_DUE_DAY} AND due <= {last_day}) AND {table.IS_OPEN}"
+    )
+    tasks = table.select(db, where, [str(today)], PRESSING_FIRST, limit)
+    reasons = [(task, place[1]) for task in tasks if (place := place_of(task, today, ""))]
+    return reasons, table.count(db, where, [str(today)])
+
+
+class DueReminders(NamedTuple):
+    lines: list[str]
+    names: list[str]  # of every reminder, due or not
+    problems: list[Finding]
+
+
+def due_reminders(vault: Vault, today: date) -> DueReminders:
+    due = DueReminders([], [], [])
+    text = records.read_text(vault, layout.RECURRING) or ""
+    if isinstance(text, Fault):
+        return due._replace(problems=[records.finding(layout.RECURRING, text)])
+    for found in reminders.recurring(text, today):
+        if isinstance(found, Finding):
+            due.problems.append(found)
+            continue
+        due.names.append(found.name)
+        if found.days_left is not None:
+            notes = f" [{found.notes}]" if found.notes else ""
+            due.lines.append(f"**RECURRING** — {found.name} — {_when(found.days_left)}{notes}")
+    return due
+
+
 def _line(task: Task, suffix: str) -> str:
     title = task.title if len(task.title) <= 80 else f"{task.title[:77]}..."
     line = f"**{task.id}** ({task.priority}) — {title} [{task.project}]"
@@ -89,19 +125,13 @@ def compose(vault: Vault, db: cache.Database) -> Briefing:
             placed.setdefault((task.domain, place[0]), []).append(_line(task, place[1]))
     urgent = [line for domain in ordered for line in placed.get((domain.name, URGENT), ())]
 
-    problems, names = cache.problems(db, "tasks"), []
-    for found in reminders.recurring(vault.read(layout.RECURRING) or "", today):
-        if isinstance(found, Finding):
-            problems.append(found)
-            continue
-        names.append(found.name)
-        if found.days_left is not None:
-            notes = f" [{found.notes}]" if found.notes else ""
-            urgent.append(f"**RECURRING** — {found.name} — {_when(found.days_left)}{notes}")
+    recurring = due_reminders(vault, today)
+    problems = cache.problems(db, "tasks") + recurring.problems
+    urgent += recurring.lines
     carried = []
     if previous := vault.read(layout.REMINDERS):
         ids = {task_id for (task_id,) in db.execute("SELECT id FROM tasks")}
-        carried = reminders.carried(previous, ids.__contains__, names)
+        carried = reminders.carried(previous, ids.__contains__, recurring.names)
     urgent += carried
 
     parts = [f"{reminders.HEADING} — {time.strftime('%Y-%m-%d %H:%M')}\n"]

@@ -80,12 +80,28 @@ def stage(
     """Stage a checked task with its rows. `more` adds to or overrides its header."""
     vault = transaction.vault
     domain = domains.registered(vault.root, new.domain)
-    task_id, counter_change = _take_id(transaction, domain, new.task_id)
-    store.require_references(transaction, task_id, new.parent_task_id, list(new.blocked_by))
-    path = f"{domains.folder_for_new_task(vault.root, domain)}/{task_id}.md"
+    taken = _take_id(transaction, domain, new.task_id)
+    store.require_references(transaction, taken[0], new.parent_task_id, list(new.blocked_by))
+    folder = domains.folder_for_new_task(vault.root, domain)
+    return put(transaction, new, domain, folder, taken, reason, more)
+
+
+def put(
+    transaction: Transaction,
+    new: NewTask,
+    domain: domains.Domain,
+    folder: str,
+    taken: tuple[str, str | None],
+    reason: str,
+    more: Mapping[str, Writable] | None = None,
+    body: str | None = None,
+) -> Staged:
+    """Stage a task whose references are checked. `taken` is its id and the counter's change."""
+    vault, (task_id, counter_change) = transaction.vault, taken
+    path = f"{folder}/{task_id}.md"
     now = clock.timestamp()
     header = {**_header(vault, new, domain, task_id, now), **(more or {})}
-    document = frontmatter.parse(frontmatter.render(header, _body(new, reason)))
+    document = frontmatter.parse(frontmatter.render(header, body or _body(new, reason)))
     frontmatter.require_editable(document, path)
     transaction.write(path, document.text)
     ledger.put_in_index(transaction, path, document)

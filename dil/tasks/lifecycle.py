@@ -1,6 +1,7 @@
 """Which status may follow which."""
 
 from dil.errors import Refused
+from dil.vault import layout
 
 # Where two paths are equally short, the earlier status in each tuple is taken.
 NEXT = {
@@ -12,7 +13,7 @@ NEXT = {
     "cancelled": ("retired",),
     "retired": ("todo", "in_progress"),
 }
-TERMINAL = ("done", "cancelled", "retired")
+TERMINAL = layout.ENDED_STATUSES
 
 
 def is_legal(old: str, new: str) -> bool:

@@ -14,7 +14,7 @@ _RANK = " ".join(f"WHEN '{name}' THEN {rank}" for name, rank in PRIORITY_RANK.it
 # By priority, then due day, then age.
 PRESSING_FIRST = (
     f"CASE priority {_RANK} ELSE {PRIORITY_RANK['normal']} END,"
-    " IIF(due GLOB '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]', due, 'never'),"
+    f" IIF({table.HAS_DUE_DAY}, due, 'never'),"
     " created_at, name_order, path"
 )
 

@@ -9,6 +9,7 @@ from dil.vault import cache, layout
 from dil.vault.records import Record
 
 IS_OPEN = f"NOT archived AND status NOT IN {TERMINAL}"
+HAS_DUE_DAY = "due != '' AND due IS date(due, '+0 days')"
 _COLUMNS = ", ".join(Task._fields)
 
 

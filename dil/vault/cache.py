@@ -11,7 +11,7 @@ import sys
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Literal, NamedTuple, TypeVar
 
 from dil.markdown.document import Document, Fault
@@ -48,6 +48,23 @@ class View(NamedTuple):
     among: Among = "all"
 
 
+class _Scan:
+    def __init__(self, among: Among) -> None:
+        self.among = among
+        self.stamps: dict[str, int] = {}
+        self.is_stored = False
+
+
+@contextmanager
+def one_scan(vault: Vault) -> Iterator[None]:
+    """Let the reads of one command share a single look at the files, until something is written."""
+    vault.scan = _Scan("all")
+    try:
+        yield
+    finally:
+        vault.scan = None
+
+
 def read(vault: Vault, query: Callable[[Database], T], *views: View, among: Among = "all") -> T:
     """Bring the records `among` and the views up to date, and run `query` on one snapshot."""
     if os.path.exists(vault.state_path("journal.json")):
@@ -55,11 +72,14 @@ def read(vault: Vault, query: Callable[[Database], T], *views: View, among: Amon
 
         recover_if_free(vault)
     folders = domains.task_folders(vault.root)
-    stamps = scan.scan(vault, folders, tasks=among != "notes", notes=among != "tasks")
+    shared: _Scan = vault.scan or _Scan(among)
+    if not shared.stamps:
+        tasks, notes = shared.among != "notes", shared.among != "tasks"
+        shared.stamps = scan.scan(vault, folders, tasks=tasks, notes=notes)
 
     def answer(path: str) -> T:
         with closing(_connect(path)) as db:
-            _refresh(db, vault, folders, stamps, among, views)
+            _refresh(db, vault, folders, shared, views)
             try:
                 return query(db)
             finally:
@@ -108,7 +128,9 @@ def _fingerprint(folders: list[domains.TaskFolder]) -> int:
     """Changes with whatever decides the cache's content besides the files: code and folders."""
     sources = [locate.shipped("schema")]
     sources += [f"{locate.PACKAGE}/{name}" for name in ("markdown", "vault", "memory", "tasks")]
-    sources += [f"{locate.PACKAGE}/{name}" for name in ("sync", "overview")]
+    sources += [
+        f"{locate.PACKAGE}/{name}" for name in ("memory/search", "sync", "overview", "importers")
+    ]
     sizes = [
         sum(os.path.getsize(f"{folder}/{name}") for name in files.list_names(folder) if "." in name)
         for folder in sources
@@ -136,15 +158,15 @@ def _refresh(
     db: Database,
     vault: Vault,
     folders: list[domains.TaskFolder],
-    stamps: dict[str, int],
-    among: Among,
+    scanned: _Scan,
     views: Sequence[View],
 ) -> None:
     """Leaves a transaction open in which the cache agrees with the files."""
-    fingerprint = _fingerprint(folders)
+    fingerprint, stamps, among = _fingerprint(folders), scanned.stamps, scanned.among
+    is_stored, scanned.is_stored = scanned.is_stored, True
     db.execute("BEGIN")
     if _is_current(db, fingerprint):
-        stale = _stale(db, stamps, among)
+        stale = [] if is_stored else _stale(db, stamps, among)
         if all(_is_same(db, vault, path, stamps) for path in stale) and not any(
             _is_behind(db, view) for view in views
         ):
@@ -266,9 +288,7 @@ def problems(db: Database, among: Among = "all") -> list[Finding]:
     found = []
     sql = f"SELECT path, fault FROM records WHERE fault IS NOT NULL AND {_FILTERS[among]}"
     for path, stored in db.execute(sql):
-        fault = Fault(*json.loads(stored))
-        message = f"{path} {fault.message}"
-        found.append(Finding("warning", fault.code, path, fault.line, message, fault.remedy))
+        found.append(records.finding(path, Fault(*json.loads(stored))))
     sql = f"SELECT path, copy_of FROM records WHERE copy_of IS NOT NULL AND {_FILTERS[among]}"
     for path, original in db.execute(sql):
         message = f"{path} is an unmerged conflict copy of {original}"
@@ -280,6 +300,7 @@ def problems(db: Database, among: Among = "all") -> list[Finding]:
 
 def note_written(vault: Vault, paths: list[str]) -> None:
     """Leave a write's records in the cache, so that the next read need not import a parser."""
+    vault.scan = vault.scan and _Scan("all")
     paths = [p for p in paths if p.endswith(".md") and not layout.is_bookkeeping(p)]
     if not 0 < len(paths) < 10 or not os.path.exists(path_of(vault)):
         return

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dil.markdown.slugs import slug
 from dil.results import Receipt
-from dil.vault import Vault, domains, identity, layout, locate
+from dil.vault import Vault, domains, identity, layout, locate, numbering
 from dil.vault.transaction import Transaction, transact
 
 
@@ -50,6 +50,8 @@ def _fill(vault: Vault, *, make_default: bool) -> Initialised:
     def plan(transaction: Transaction) -> Receipt:
         has_registry = os.path.lexists(vault.path(layout.DOMAIN_REGISTRY))
         has_tasks = bool(domains.task_folders(vault.root))
+        if not locate.is_vault(vault.root):
+            numbering.record_home(transaction)
         for path in _template_paths():
             # An empty active/ would hide the tasks of a vault that has its own layout.
             is_unwanted = path.startswith("_shared/domains/") and (has_registry or has_tasks)
@@ -63,12 +65,18 @@ def _fill(vault: Vault, *, make_default: bool) -> Initialised:
     # A bad name must stop us before the folder is made.
     vault.machine, vault.assistant  # noqa: B018
     receipt = transact(vault, "init", plan, undoable=False)
+    return Initialised(vault.root, adopt(vault, make_default=make_default), receipt)
+
+
+def adopt(vault: Vault, *, make_default: bool) -> bool:
+    """Record the vault as the default if asked to, or if there is none. Returns whether it is."""
     default = locate.recorded_default()
-    if (make_default or default is None) and not vault.dry_run:
-        try:
-            locate.record_default(vault.root)
-            default = vault.root
-        except OSError:
-            if make_default:
-                raise
-    return Initialised(vault.root, default == vault.root, receipt)
+    if vault.dry_run or not (make_default or default is None):
+        return default == vault.root
+    try:
+        locate.record_default(vault.root)
+    except OSError:
+        if make_default:
+            raise
+        return False
+    return True

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 from dil.errors import BadInput, Missing
 from dil.vault import domains, files, identity, layout, locate
@@ -26,6 +27,7 @@ class Vault:
         self.approved_by: str | None = None
         self.allow_secret = False
         self.create_on_write = False
+        self.scan: Any = None  # the cache's, within `cache.one_scan`
         self.lock_wait = WAIT_SECONDS
         # Receives progress and notices meant for a person.
         self.report: Callable[[str], None] = lambda _line: None

@@ -17,8 +17,12 @@ REMINDERS = "_shared/reminders.md"
 RECURRING = "_shared/recurring_reminders.md"
 BOOTSTRAP_FILES = ("READ_THIS_DIL_FIRST.md", "READ_ME_FIRST.md")
 SCOPE_INDEX = "_meta/vault_index.md"
+TASK_NUMBERS = "_meta/task_numbers.md"
 SCOPE_LOG = "handoffs/change_log.md"
 
+BINDING_FOLDERS = ("_shared/rules/", "_shared/policies/", "_shared/preferences/")
+
+ENDED_STATUSES = ("done", "cancelled", "retired")
 TASK_ID = r"[A-Z]+-[0-9]+"
 # Syncthing's mark, then those of Obsidian Sync, Nextcloud and Dropbox.
 _CONFLICT_MARK = r"\.sync-conflict-\d{8}-\d{6}(-[A-Z0-9]+)?| \([^()/]*[Cc]onflicted copy[^/]*\)"
@@ -38,7 +42,7 @@ def is_bookkeeping(path: str) -> bool:
     path = conflict_original(path) or path
     return (
         path in (TASK_INDEX, TASK_COUNTER, TASK_LOG, REMINDERS, *BOOTSTRAP_FILES)
-        or path.endswith((f"/{SCOPE_INDEX}", f"/{SCOPE_LOG}"))
+        or path.endswith((f"/{SCOPE_INDEX}", f"/{SCOPE_LOG}", f"/{TASK_NUMBERS}"))
         or (path.endswith("/index.md") and path.split("/")[-3:-2] == ["archived"])
     )
 
@@ -50,6 +54,12 @@ def is_trashed(path: str) -> bool:
 def is_shelved(path: str) -> bool:
     """Whether a note is in the trash, or in the archive of a scope or of the vault's root."""
     return is_trashed(path) or bool(re.match(r"(_shared/(tasks/_)?|[^/]+/[^/]+/)?archive/", path))
+
+
+def is_profile(path: str) -> bool:
+    """Whether a note is in the converged layer of a scope or of the vault's root."""
+    pattern = r"(_shared/|(?!archive/|_shared/)[^/]+/[^/]+/)?profiles/"
+    return "profiles/" in path and re.match(pattern, path) is not None
 
 
 def natural_key(name: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from dil.errors import BadInput, explain
 from dil.markdown.document import Document, Fault
 from dil.markdown.values import as_word
+from dil.results import Finding
 from dil.vault import Vault, layout, schemas
 from dil.vault.domains import TaskFolder
 
@@ -51,7 +52,12 @@ def read_text(vault: Vault, path: str) -> str | Fault | None:
         error = failure if isinstance(failure, BadInput) else explain(failure)
         cause = error.message.removeprefix(error.path or "").removesuffix(f": {error.path}")
         cause = f"cannot be read: {cause}" if error.code == "system" else cause.strip()
-        return Fault(error.code, int(str(error.details.get("line", 1))), cause, error.remedy)
+        line = int(str(error.details.get("line", 1)))
+        return Fault(error.code, line, cause.removesuffix(f" (line {line})"), error.remedy)
+
+
+def finding(path: str, fault: Fault) -> Finding:
+    return Finding("warning", fault.code, path, fault.line, f"{path} {fault.message}", fault.remedy)
 
 
 def make(path: str, content: str | Fault, folders: dict[str, TaskFolder]) -> Record:
@@ -65,6 +71,11 @@ def make(path: str, content: str | Fault, folders: dict[str, TaskFolder]) -> Rec
     folder = folders.get(path.rpartition("/")[0])
     if folder is None:
         return Record(path, None, False, title, document, [])
+    if not document.has_header and not document.faults:
+        remedy = "Run `dil reconcile` to make it a task, or move it out of the task folder."
+        document.faults.append(
+            Fault("no-header", 1, "is among the tasks but has no header", remedy)
+        )
     checked = document.has_header and not layout.conflict_original(path)
     violations = schemas.violations("task", clean_task_fields(document)) if checked else []
     return Record(path, folder.domain, folder.archived, title, document, violations)

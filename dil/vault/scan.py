@@ -26,11 +26,11 @@ def scan(vault: Vault, folders: list[TaskFolder], *, tasks: bool, notes: bool) -
     while waiting:
         path = waiting.pop()
         subfolders = _list(vault, path, None if path in task_paths else stamps, settled)
-        waiting += [sub for sub in subfolders if not _is_foreign(vault.path(sub))]
+        waiting += [sub for sub in subfolders if not is_foreign(vault.path(sub))]
     return stamps
 
 
-def _is_foreign(folder: str) -> bool:
+def is_foreign(folder: str) -> bool:
     """A checkout of this project or of the original, or another vault."""
     bootstrap = os.path.join(folder, layout.BOOTSTRAP_FILES[0])
     return locate.is_vault(folder) and os.path.exists(bootstrap)

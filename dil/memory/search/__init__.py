@@ -1,0 +1,1 @@
+"""The parts of recall: the index, the query, finding candidates, and ranking them."""

@@ -1,0 +1,96 @@
+"""The full-text index: each record as a head line and a list of passages."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from dil.markdown.values import as_list, as_word
+from dil.vault import cache, layout
+from dil.vault.note_table import Note, note_of
+from dil.vault.records import Record
+
+# Scripts in which a space does not end a word: Thai to Khmer, kana, Chinese, and Hangul.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+    "\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U0003134f\uac00-\ud7a3"
+)
+# Stands between their characters in the index, so that any run of them can be sought as a phrase.
+GAP = "\x02"
+# What `highlight` puts before a match.
+MARK = "\x01"
+# A long record takes several rows, so that reading a match never costs more than one of them.
+ROW_BITS = 10
+_ROW_CHARACTERS = 20_000
+_PASSAGE_CHARACTERS = 500
+_TASK_BOILERPLATE = (
+    r"(?m)^(?:## (?:Summary|Links|Execution Notes)|-|- Related (?:tasks|notes):"
+    r"|- Created via .*|- \S+ Execution detail:) *$"
+)
+
+
+def normalised(text: str) -> str:
+    """Text as the index holds it, and as a query must spell it."""
+    text = text.replace(MARK, " ").replace(GAP, " ").replace("\0", " ")
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("\ufe0f", "")
+    if max(text, default="") < "\u0e00":
+        return text
+    return re.sub(f"[{UNSPACED}]+", lambda run: GAP + GAP.join(run[0]) + GAP, text)
+
+
+def _passages(body: str) -> Iterator[str]:
+    """The lines that hold anything. A long one is cut at the ends of sentences where it can be."""
+    size = _PASSAGE_CHARACTERS
+    for line in filter(None, map(str.strip, body.split("\n"))):
+        if len(line) <= size:
+            yield line
+        else:
+            pieces = (
+                rf".{{1,{size}}}$|.{{100,{size}}}(?:[.!?] |[。！？])|.{{100,{size}}} |.{{{size}}}"
+            )
+            yield from map(str.strip, re.findall(pieces, line))
+
+
+def _rows(body: str) -> Iterator[str]:
+    size = max(_ROW_CHARACTERS, len(body) >> (ROW_BITS - 1))
+    start = 0
+    while (end := body.find("\n", start + size)) > 0:
+        yield body[start:end]
+        start = end + 1
+    yield body[start:]
+
+
+def _add(db: cache.Database, record_id: int, record: Record) -> None:
+    document = record.document
+    if layout.conflict_original(record.path) or not document.text:
+        return
+    note = note_of(record_id, record)
+    if record.domain is not None:
+        note = note._replace(type="task", status=as_word(document.get("status")))
+    db.execute(f"INSERT INTO facets VALUES ({'?, ' * len(note)}?)", (*note, record.domain))
+    body = document.body.lstrip().removeprefix(f"# {record.title}\n")
+    if record.domain is not None:
+        body = re.sub(_TASK_BOILERPLATE, "", body)
+    names = [
+        *as_list(document.fields.get("aliases")),
+        *as_list(document.fields.get("previous_ids")),
+    ]
+    head = normalised(" ".join(" ".join([note.task_id, record.title, *names, note.tags]).split()))
+    for number, row in enumerate(_rows(normalised("\n".join(_passages(body))))):
+        values = ((record_id << ROW_BITS) + number, head, row)
+        db.execute("INSERT INTO search (rowid, head, body) VALUES (?, ?, ?)", values)
+
+
+SEARCH = cache.View(
+    "search",
+    [
+        """CREATE VIRTUAL TABLE search USING fts5(head, body,
+            tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'")""",
+        f"""CREATE TABLE facets (record INTEGER PRIMARY KEY, {", ".join(Note._fields[1:])},
+            task_domain)""",
+    ],
+    _add,
+    f"""DELETE FROM facets WHERE record = old.id; DELETE FROM search
+        WHERE rowid >= old.id << {ROW_BITS} AND rowid < (old.id + 1) << {ROW_BITS}""",
+)
