@@ -2,14 +2,17 @@
 
 import os
 import shutil
+import subprocess
 import sys
+import sysconfig
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import dil
 from dil.vault import identity, locate
-from tests.helpers import Cli
+from tests.helpers import CHECKOUT, Cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -19,7 +22,7 @@ AMBIENT = [
     *identity.ASSISTANT_VARIABLES,
     *(marker for host in identity.HOSTS for marker in (*host.markers, host.session_variable)),
     *("ACTOR", "MODEL", "AGENT_MODEL", "ASSISTANT_ALIAS_MAP", "COLLECTIVE_MEMORY_TARGETS"),
-    *("NO_COLOR", "FORCE_COLOR", "CODEX_HOME"),
+    *("NO_COLOR", "FORCE_COLOR", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCLAW_STATE_DIR"),
 ]
 
 
@@ -69,3 +72,22 @@ def program():
         return path
 
     return find
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """The bin folder of an environment that has our wheel, and borrows the tests' dependencies."""
+    top = tmp_path_factory.getbasetemp()
+    folder = (top.parent if "PYTEST_XDIST_WORKER" in os.environ else top) / "installed"
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "bin" / "dil").exists():
+            python = [sys.executable, "-m"]
+            build = [*python, "hatchling", "build", "--target", "wheel", "--directory", folder]
+            subprocess.run([*python, "venv", "--without-pip", folder], check=True)
+            subprocess.run(build, cwd=CHECKOUT, check=True, capture_output=True)
+            install = [*python, "pip", "--python", folder / "bin" / "python", "install"]
+            options = ["--quiet", "--no-deps", "--no-index", "--no-cache-dir"]
+            subprocess.run([*install, *options, *folder.glob("*.whl")], check=True)
+            [packages] = folder.glob("lib/*/site-packages")
+            (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    return folder / "bin"
