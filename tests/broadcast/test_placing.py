@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dil.errors import BadInput, Refused
+from dil.hosts.texts import END, START
 from dil.memory.broadcast.message import Message, checked
 from dil.memory.broadcast.placing import place
 
@@ -72,6 +73,11 @@ def test_match_any_needs_only_one_word():
 def test_a_section_runs_to_the_next_heading_of_its_level_or_higher():
     text = "## Fresh\nold\n### Part\n```\n# comment\n```\n\n\n# Next\nkept"
     assert sent(text) == f"{NEW}\n\n\n# Next\nkept"
+
+
+def test_the_block_that_install_wrote_below_a_section_stays_whole():
+    block = f"\n{START}\n## DIL\nRead the vault first.\n{END}\n"
+    assert sent(f"## Fresh\nold\n{block}") == f"{NEW}\n{block}"
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,7 @@ def test_a_trace_must_name_what_changed(earlier, refused):
 def test_old_lines_may_be_kept_moved_reworded_extended_or_dropped(earlier, converge):
     converge(
         core="## Habits\n* Squash   commits on merge.\n- Deploy each Tuesday. [[core-profile]]",
-        ops="- The editor for commit messages is vim.\n- Staging DB: port 5544, 10,000 rows. [[db]]",
+        ops="- The editor for commit messages is vim.\n- Staging DB: port 5544, 10,000 rows [[db]]",
     )
 
 

@@ -12,6 +12,8 @@ from dil.memory.words import is_unspaced, words
 
 # A link's address, an HTML tag and an anchor are no part of what a heading says.
 _MARKUP = r"(?<=\])\([^()]*\)|</?(?:a|b|i|u|em|strong|code|span)\b[^<>]*>|\{#[^{}]*\}"
+# `dil install` marks its block in AGENTS.md with these, and must find them again.
+_BLOCK_MARKER = r"<!-- DIL_\w+ -->"
 
 
 class Placed(NamedTuple):
@@ -42,10 +44,17 @@ def place(text: str, message: Message) -> Placed:
     if not found:
         new = sections.append_block(text, f"{message.content}\n")
         return Placed(new, len(new), None)
-    [old] = found
+    old = _up_to_marker(text, found[0], message)
     new = sections.replace_content(text, old._replace(body_start=old.start), message.content)
     end = len(new[: old.end + len(new) - len(text)].rstrip())
     return Placed(new, end, text[old.start : old.end])
+
+
+def _up_to_marker(text: str, section: Section, message: Message) -> Section:
+    for offset, line in sections.prose_lines(text[: section.end], section.body_start):
+        if re.fullmatch(_BLOCK_MARKER, line.strip()) and line.strip() not in message.content:
+            return section._replace(end=offset)
+    return section
 
 
 def _candidates(headings: list[Section], message: Message) -> list[Section]:

@@ -10,7 +10,7 @@ from dil.memory.words import words
 
 _TRACE = r"(?i)\(Updated ([^,()]*), was:? ((?:`[^`]*`|[^()`]|\([^()]*\))+)\)"
 _LIST_MARK = r"^[\s>]*(?:(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?)?"
-_TABLE_RULE = r"[\s|:-]*-[\s:]*\|[\s|:-]*"
+_TABLE_RULE = r"(?=.*-)(?=.*\|)[\s|:-]+"
 # A line of links and no words but these gives the sources of its section.
 _LABELS = {"source", "sources", "from", "see", "also", "and", "based", "on", "来源", "出典"}
 
