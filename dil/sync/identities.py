@@ -1,0 +1,104 @@
+"""Which files are one task, and which id each task has."""
+
+import os
+import re
+from collections.abc import Container
+from hashlib import sha256
+from itertools import count
+from typing import NamedTuple
+
+from dil.markdown.values import as_list
+from dil.sync.logs import time_of
+from dil.sync.plan import Plan
+from dil.sync.versions import Version
+from dil.vault import layout
+from dil.vault.numbering import REPAIRED
+
+_ID = re.compile(layout.TASK_ID)
+
+
+class Origin(NamedTuple):
+    """What makes two files one task. Of two tasks, the older sorts first."""
+
+    created_at: str
+    created_on: str
+    created_by: str
+
+
+class Task(NamedTuple):
+    id: str  # the one that it has, or is to get
+    first_id: str  # the one that its machine gave it
+    origin: Origin
+    versions: list[Version]
+
+    @property
+    def is_renumbered(self) -> bool:
+        return self.id != self.first_id
+
+    @property
+    def awaits_number(self) -> bool:
+        return self.is_renumbered and any(_id_of(v) != self.id for v in self.versions)
+
+
+def identify(plan: Plan) -> list[Task]:
+    """Every task, oldest first. A file that is no task, or whose header is broken, is left out."""
+    found: dict[str, dict[Origin, list[Version]]] = {}
+    for path, versions in plan.versions.items():
+        if (folder := plan.folder_of(path)) and not layout.is_bookkeeping(path):
+            domain = plan.domains[folder.domain]
+            for version in versions:
+                if first_id := _first_id(version, domain.prefix if domain.automatic else ""):
+                    origin = origin_of(version) if domain.automatic else Origin("", "", "")
+                    found.setdefault(first_id, {}).setdefault(origin, []).append(version)
+    groups = []
+    for first_id, by_origin in found.items():
+        dated = sorted(origin for origin in by_origin if origin.created_at) or [min(by_origin)]
+        # A file that was written by hand may not have its dates yet.
+        for origin in sorted(set(by_origin) - set(dated)):
+            by_origin[dated[0]] += by_origin[origin]
+        groups += [(origin, first_id, by_origin[origin]) for origin in dated]
+    tasks: dict[str, Task] = {}
+    for origin, first_id, versions in sorted(groups, key=lambda group: group[:2]):
+        renumbered = sorted({_id_of(version) for version in versions} - {first_id, ""})
+        task_id = renumbered[0] if renumbered else first_id
+        if task_id in tasks:
+            task_id = _hashed_id(first_id.partition("-")[0], [first_id, *origin], found, tasks)
+        tasks[task_id] = Task(task_id, first_id, origin, versions)
+    return list(tasks.values())
+
+
+def origin_of(version: Version) -> Origin:
+    get = version.document.get
+    return Origin(time_of(get("created_at")), get("created_on"), get("created_by"))
+
+
+def stem_of(version: Version) -> str:
+    path = layout.conflict_original(version.path) or version.path
+    return os.path.basename(path).removesuffix(".md")
+
+
+def _id_of(version: Version) -> str:
+    task_id = version.document.get("task_id") or stem_of(version)
+    return task_id if _ID.fullmatch(task_id) else ""
+
+
+def _first_id(version: Version, prefix: str) -> str:
+    document, task_id = version.document, _id_of(version)
+    if not document.has_header:
+        is_broken = any(fault.code == "unclosed-header" for fault in document.faults)
+        return "" if is_broken or not document.body.strip() else task_id
+    if not task_id:
+        is_new = prefix and not document.get("task_id")
+        return _hashed_id(prefix, [stem_of(version)]) if is_new else ""
+    own_prefix, _, number = task_id.partition("-")
+    previous = as_list(document.fields.get("previous_ids"))[-1:]
+    if previous and len(number) < 10 and int(number) in REPAIRED:
+        return previous[0] if previous[0].startswith(f"{own_prefix}-") else task_id
+    return task_id
+
+
+def _hashed_id(prefix: str, values: list[str], *taken: Container[str]) -> str:
+    """Every machine finds the same number, in a range that none gives to new tasks."""
+    digests = (sha256(ascii([*values, attempt]).encode()).digest() for attempt in count())
+    ids = (f"{prefix}-{REPAIRED[int.from_bytes(digest) % len(REPAIRED)]}" for digest in digests)
+    return next(task_id for task_id in ids if not any(task_id in names for names in taken))

@@ -1,0 +1,120 @@
+"""Unite the scopes' logs, and derive the indexes and the counter from the files as planned."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+
+from dil.markdown import frontmatter, tables
+from dil.markdown.document import Document
+from dil.markdown.values import as_word
+from dil.sync import logs
+from dil.sync.adopt import Entry
+from dil.sync.plan import Plan
+from dil.tasks import counter, rebuild
+from dil.tasks.model import index_row
+from dil.vault import layout, records, scopes
+
+
+def _texts(plan: Plan, path: str) -> list[str]:
+    return sorted({version.document.text for version in plan.versions.get(path, [])})
+
+
+def _undated(blank: str) -> str:
+    """A new file with the template's date, so that every machine makes the same one."""
+    day = frontmatter.parse(rebuild._blank(layout.TASK_INDEX)).get("date")
+    return frontmatter.edit(frontmatter.parse(blank), {"date": day, "updated": day}, "").text
+
+
+def unite_scope_log(plan: Plan, path: str) -> None:
+    texts = _texts(plan, path)
+    rows = logs.unite(map(logs.rows_of, texts))
+    rows.sort(key=lambda row: (logs.time_of(row[0]), "create" not in row, row))
+    text = logs.with_rows(texts, rows) if len(texts) > 1 else texts[0]
+    plan.put(path, text, "log", f"united {len(texts)} version(s)", plan.versions[path])
+
+
+def unite_index(plan: Plan, path: str) -> None:
+    """One row for each first cell."""
+    texts = _texts(plan, path)
+    rows = {row[0]: row for row in sorted(logs.unite(map(logs.rows_of, texts)))}
+    text = logs.with_rows(texts, rows.values()) if len(texts) > 1 else texts[0]
+    plan.put(path, text, "index", f"united {len(texts)} version(s)", plan.versions[path])
+
+
+def derive_task_index(plan: Plan, entries: Mapping[str, Entry], waiting: Collection[str]) -> None:
+    """A task that waits, or that cannot be read, keeps the row that it has."""
+    versions = plan.versions.get(layout.TASK_INDEX, [])
+    texts = _texts(plan, layout.TASK_INDEX)
+    current = plan.text(layout.TASK_INDEX)
+    if texts != [current]:
+        current = (
+            logs.with_rows(texts, sorted(logs.unite(map(logs.rows_of, texts)))) if texts else None
+        )
+    listed = {
+        task_id: rebuild.Listed(entry.path, task_id, index_row(entry.path, entry.document))
+        for task_id, entry in entries.items()
+    }
+    rows = {row[0]: tables.render_row(row) for row in logs.rows_of(current or "")}
+    placed = {entry.path for entry in entries.values()}
+    for path, document in plan.found.items():
+        if path not in placed and plan.folder_of(path) and plan.text(path) is not None:
+            name = os.path.basename(layout.conflict_original(path) or path).removesuffix(".md")
+            task_id = document.get("task_id") or name
+            own = index_row(path, document) if document.get("task_id") else None
+            if not layout.conflict_original(path) and (row := rows.get(task_id, own)):
+                listed.setdefault(task_id, rebuild.Listed(path, task_id, row))
+    for task_id in waiting:
+        if task_id in listed and task_id in rows:
+            listed[task_id] = listed[task_id]._replace(row=rows[task_id])
+    if layout.TASK_INDEX not in plan.unreadable:
+        text = rebuild.mended_index(current, listed.values(), list(plan.folders.values()))
+        plan.put(layout.TASK_INDEX, text, "index", "derived from the task files", versions)
+    if layout.TASK_COUNTER not in plan.unreadable:
+        _derive_counter(plan, listed)
+
+
+def _derive_counter(plan: Plan, task_ids: Collection[str]) -> None:
+    path, texts = layout.TASK_COUNTER, _texts(plan, layout.TASK_COUNTER)
+    current = max(texts, key=lambda text: len(counter.read(text)), default=None)
+    log = plan.text(layout.TASK_LOG) or ""
+    text = rebuild.counter_text(current, plan.domains.values(), task_ids, log)
+    plan.put(path, text, "counter", "derived from the ids in use", plan.versions.get(path, []))
+
+
+def needs_row(path: str, document: Document) -> bool:
+    """Whether a note in a scope's folder belongs in the scope's index."""
+    return not (
+        "/_meta/" in path
+        or "/handoffs/" in path
+        or path in (layout.HOT, layout.RECURRING)
+        or layout.is_bookkeeping(path)
+        or layout.is_shelved(path)
+        or layout.conflict_original(path)
+        or as_word(document.get("status")) in ("retired", "trashed")
+    )
+
+
+def derive_scope_indexes(plan: Plan, known: Sequence[str]) -> None:
+    """Drop the rows of notes that are gone, and add rows for those that have none."""
+    notes: dict[str, dict[str, str]] = {scope: {} for scope in known}
+    task_roots = ("_shared/tasks/", *(f"{d.task_dir}/" for d in plan.domains.values()))
+    present = {path for path in (*plan.found, *plan.texts) if plan.text(path) is not None}
+    for path in sorted(present):
+        scope = layout.SHARED if path.startswith("_shared/") else "/".join(path.split("/")[:2])
+        if scope in notes and path.endswith(".md") and not path.startswith(task_roots):
+            document = plan.document(path)
+            if document and document.text and needs_row(path, document):
+                notes[scope][path] = records.title_of(path, document)
+    for scope, titles in notes.items():
+        path = f"{scope}/{layout.SCOPE_INDEX}"
+        text = plan.text(path)
+        if path in plan.unreadable or not (text or titles):
+            continue
+        text = text if text and "|" in text else (text or "") + _undated(scopes.blank_index(scope))
+        listed = [row[0] for row in logs.rows_of(text)]
+        # A row that gives no note's path is someone's own text.
+        gone = (name for name in listed if name.endswith(".md") and name not in present)
+        rows: dict[str, str | None] = {name: None for name in gone if name != path}
+        unlisted = titles.keys() - set(listed)
+        rows |= {name: tables.render_row([name, titles[name]]) for name in sorted(unlisted)}
+        message = f"added {len(unlisted)} row(s), dropped {len(rows) - len(unlisted)}"
+        plan.put(path, tables.put_rows(text, rows) if rows else text, "index", message)

@@ -1,0 +1,69 @@
+"""What a reconcile has found and what it means to do. Nothing here touches the disk."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from dil.markdown import frontmatter
+from dil.markdown.document import Document
+from dil.results import Finding
+from dil.sync.versions import Version
+from dil.vault.domains import Domain, TaskFolder
+
+
+class Change(NamedTuple):
+    action: str  # merge, renumber, follow, adopt, index, counter or log
+    path: str
+    message: str
+
+
+class Plan:
+    def __init__(
+        self, domains: dict[str, Domain], folders: list[TaskFolder], settled: bool
+    ) -> None:
+        self.domains = domains
+        self.folders = {folder.path: folder for folder in folders}
+        self.settled = settled
+        # Each file as it was found, and the versions of it by the path that it should have.
+        self.found: dict[str, Document] = {}
+        self.versions: dict[str, list[Version]] = {}
+        # Paths with a version that cannot be read. They are left as they are.
+        self.unreadable: set[str] = set()
+        # What is to be written. None removes a file.
+        self.texts: dict[str, str | None] = {}
+        self.changes: list[Change] = []
+        self.unresolved: list[Finding] = []
+
+    def folder_of(self, path: str) -> TaskFolder | None:
+        return self.folders.get(path.rpartition("/")[0])
+
+    def text(self, path: str) -> str | None:
+        """The file's text as planned so far."""
+        if path in self.texts:
+            return self.texts[path]
+        return self.found[path].text if path in self.found else None
+
+    def document(self, path: str) -> Document | None:
+        if path not in self.texts:
+            return self.found.get(path)
+        text = self.texts[path]
+        return None if text is None else frontmatter.parse(text)
+
+    def put(
+        self, path: str, text: str, action: str, message: str, replacing: Iterable[Version] = ()
+    ) -> None:
+        """Plan a file's text, and the removal of the other files whose versions went into it."""
+        wanted: dict[str, str | None] = {version.path: None for version in replacing}
+        wanted[path] = text
+        if any(self.text(place) != new for place, new in wanted.items()):
+            self.note(action, path, message)
+        self.texts |= wanted
+
+    def note(self, action: str, path: str, message: str) -> None:
+        self.changes.append(Change(action, path, message))
+
+    def report(self, code: str, path: str, message: str, remedy: str) -> None:
+        self.unresolved.append(Finding("warning", code, path, None, message, remedy))
+
+    def wait(self, path: str, for_what: str) -> None:
+        remedy = "Let the sync finish. If nothing more will arrive, run `dil reconcile --settled`."
+        self.report("waiting", path, f"{path} waits for {for_what}", remedy)

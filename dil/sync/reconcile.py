@@ -1,0 +1,121 @@
+"""Repair the ledger from its files: survey, plan, then apply in one transaction.
+
+The plan depends on the files alone, never on this machine's clock or name, so machines that hold
+the same files write the same bytes.
+"""
+
+import copy
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from dil.errors import Conflict
+from dil.results import Finding, Receipt
+from dil.sync import indexes, needed, notes, registries
+from dil.sync.plan import Change, Plan
+from dil.sync.survey import survey
+from dil.sync.tasks import TaskRepair
+from dil.sync.versions import Versions
+from dil.vault import Vault, cache, layout, scopes
+from dil.vault.transaction import Transaction, transact
+
+__all__ = ["Change", "Reconciled", "preview", "reconcile", "stage"]
+
+
+class Reconciled(NamedTuple):
+    changes: list[Change]
+    unresolved: list[Finding]  # what waits for a sync to finish, or for a person
+    receipt: Receipt
+
+
+def reconcile(vault: Vault, *, settled: bool = False, renumber: bool = True) -> Reconciled:
+    """Merge what a sync left, and adopt hand edits.
+
+    `settled` says that nothing more will arrive, so the files are taken as they are. Without
+    `renumber`, tasks that share an id are only reported.
+    """
+    vault = copy.copy(vault)
+    # Every line that is written is in the vault already; `dil doctor` names credentials.
+    vault.allow_secret = True
+    # Filling the cache can take long, so that is done before the lock is taken.
+    cache.read(vault, lambda _db: None)
+
+    def plan(transaction: Transaction) -> Reconciled:
+        return stage(transaction, settled=settled, renumber=renumber)
+
+    return transact(vault, "reconcile", plan, undoable=False)
+
+
+def preview(vault: Vault) -> Reconciled:
+    """What `reconcile` would do. It takes no lock and writes nothing."""
+    vault = copy.copy(vault)
+    vault.dry_run = True
+    return reconcile(vault)
+
+
+def stage(
+    transaction: Transaction,
+    *,
+    settled: bool = False,
+    renumber: bool = True,
+    versions: Mapping[str, Versions] | None = None,
+) -> Reconciled:
+    """Add the repairs to a transaction. `versions` are the files that both sides of git changed."""
+    vault, contested = transaction.vault, versions or {}
+    plan = survey(transaction, contested, settled or bool(contested))
+    if layout.TASK_LOG not in plan.unreadable:
+        tasks = TaskRepair(plan, may_renumber=renumber)
+        # Obsidian Sync merges by characters, which garbles rows that two machines have moved.
+        tasks.run(may_sort=not os.path.isdir(vault.path(".obsidian")))
+        indexes.derive_task_index(plan, tasks.entries, tasks.waiting)
+    _plan_the_rest(plan)
+    _keep_unmerged(plan, contested)
+    indexes.derive_scope_indexes(plan, scopes.all_scopes(vault))
+    for path in sorted({*plan.found, *plan.texts}):
+        if needed.CONFLICT_HEADING in (plan.text(path) or "") and (document := plan.document(path)):
+            plan.unresolved += needed.conflicts_in(path, document)
+    _apply(transaction, plan)
+    return Reconciled(plan.changes, plan.unresolved, transaction.receipt)
+
+
+def _plan_the_rest(plan: Plan) -> None:
+    records = []
+    for path in sorted(plan.versions):
+        is_in_task_folder = plan.folder_of(path) is not None
+        if path.endswith(f"/{layout.SCOPE_LOG}"):
+            indexes.unite_scope_log(plan, path)
+        elif path.endswith((f"/{layout.SCOPE_INDEX}", "/index.md")) and layout.is_bookkeeping(path):
+            indexes.unite_index(plan, path)
+        elif not path.endswith(".md"):
+            registries.plan_other(plan, path)
+        elif not is_in_task_folder and path not in _OF_TASKS:
+            records.append(path)
+    notes.plan_notes(plan, records)
+
+
+_OF_TASKS = (layout.TASK_LOG, layout.TASK_INDEX, layout.TASK_COUNTER)
+
+
+def _keep_unmerged(plan: Plan, contested: Mapping[str, Versions]) -> None:
+    """The remote's version of a file that could not be merged is on no disk yet."""
+    for path, (_, ours, theirs) in contested.items():
+        if path not in plan.texts and theirs is not None:
+            if ours is None:
+                plan.put(path, theirs, "merge", "was deleted here, but edited on the remote")
+            else:
+                registries.keep_beside(plan, path, theirs)
+
+
+def _apply(transaction: Transaction, plan: Plan) -> None:
+    actions = {c.path: c.action for c in plan.changes if c.action in ("index", "log", "counter")}
+    for path, text in sorted(plan.texts.items()):
+        found = plan.found[path].text if path in plan.found else None
+        if text == found:
+            continue
+        if transaction.read(path) != found:
+            message = f"{path} changed while it was being merged, so nothing was written"
+            raise Conflict("changed-meanwhile", message, "Run the command again.", path)
+        if text is None:
+            transaction.remove(path)
+        else:
+            transaction.write(path, text, actions.get(path))

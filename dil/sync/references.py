@@ -1,0 +1,179 @@
+"""Make the references that meant a renumbered task follow it."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from dil.markdown import frontmatter
+from dil.markdown.document import Document
+from dil.markdown.links import wikilinks
+from dil.markdown.values import as_list
+from dil.sync import task_log
+from dil.sync.identities import Task
+from dil.sync.logs import time_of
+from dil.sync.plan import Plan
+from dil.sync.renumber import Clash, LogVersion, with_new_ids
+from dil.sync.task_log import CHANGES, TIME, WHO, TaskLog
+from dil.sync.versions import OURS, THEIRS, Version
+from dil.vault import layout
+
+_FIELDS = ("parent_task_id", "blocked_by")
+_LINK = ""
+
+
+class References:
+    """Decides what each mention of an old id meant: an id, or None if that cannot be told."""
+
+    def __init__(self, found: Mapping[str, Clash], logs: list[LogVersion], log: TaskLog) -> None:
+        self.found, self.logs, self.log = found, logs, log
+        # The ids that something which arrived still uses in the old way. Once a repair has
+        # reached every machine, the old id means the task that kept it.
+        self.open = {old for version in logs for old in version.meant} | {
+            old for old, clash in found.items() if any(t.awaits_number for t in clash.renumbered)
+        }
+        self.doubts: dict[str, set[str]] = {}  # by old id, the paths that could mean either
+
+    def in_task(self, task: Task, version: Version) -> Version:
+        text = version.document.text
+        for key in (*_FIELDS, _LINK):
+            new_ids = {}
+            for old in self._mentioned(version.document, key):
+                new_ids[old] = self._or_doubt(
+                    self._task_meant(task, version, key, old), old, version
+                )
+                if key and new_ids[old] != old and not self.log.steps(task.id, key):
+                    self._note_meaning(task.id, task.origin.created_at, old, new_ids[old])
+            text = _rewritten(text, key, new_ids)
+        return version if text == version.document.text else version.with_text(text)
+
+    def in_note(self, version: Version) -> Version:
+        document = version.document
+        handed_over = {document.get("task_id")} & self.open
+        new_ids = {
+            old: self._or_doubt(self._note_meant(version, old), old, version)
+            for old in handed_over | (self._mentioned(document, _LINK) & self.open)
+        }
+        text = _rewritten(document.text, _LINK, new_ids)
+        text = (
+            with_new_ids(text, {old: new_ids[old] for old in handed_over}) if handed_over else text
+        )
+        return version if text == document.text else version.with_text(text)
+
+    def note_absent(self, present: set[str]) -> None:
+        """Log what an id meant to each task that is on its way, while the logs still tell."""
+        for version in self.logs:
+            for task_id, rows in version.about.items() if version.meant else ():
+                if task_id not in present:
+                    for row in task_log.creations(rows):
+                        for old, new in version.meant.items():
+                            if self._made_by(task_id, time_of(row[TIME]), row[WHO], old) == {new}:
+                                self._note_meaning(task_id, time_of(row[TIME]), old, new)
+
+    def _mentioned(self, document: Document, key: str) -> set[str]:
+        if key == _LINK:
+            links = wikilinks(document.text, document.body_start)
+            names = {os.path.basename(link.target).removesuffix(".md") for link in links}
+        else:
+            names = {name.strip("[] ") for name in as_list(document.fields.get(key))}
+        return {name for name in names if name in self.found}
+
+    def _or_doubt(self, meant: str | None, old: str, version: Version) -> str:
+        if meant is None:
+            self.doubts.setdefault(old, set()).add(version.path)
+        return meant or old
+
+    def _task_meant(self, task: Task, version: Version, key: str, old: str) -> str | None:
+        if by_side := self._by_git(version, old):
+            return by_side
+        if task.first_id == old and version.document.get("task_id") == old:
+            return task.id
+        new_ids = [other.id for other in self.found[old].renumbered]
+        is_traced = old not in self.open or any(old in log.meant for log in self.logs)
+        if key and is_traced and self.log.has_seen(task.id, version.document):
+            until = task_log.changed_at(version.document) or "~"
+            steps = self.log.steps(task.id, key)
+            for step in [step for step in steps if step.time <= until][-1:]:
+                return next((i for i in (old, *new_ids) if i in as_list(step.new)), old)
+            noted = {row[CHANGES] for row in self.log.rows_about(task.id)}
+            for new in (new for new in new_ids if _meaning(old, new) in noted):
+                return new
+        if old not in self.open:
+            return old
+        made_at, machine, actor = task.origin
+        if len(meant := self._made_by(task.first_id, made_at, actor, old)) == 1:
+            return meant.pop()
+        # A task that is older than the id may have been given the reference on any machine.
+        earlier = [other for other in self.found[old].tasks if other.origin.created_at <= made_at]
+        return _by_machine(earlier, machine)
+
+    def _note_meant(self, version: Version, old: str) -> str | None:
+        fields = version.document.fields
+        homes = [*as_list(fields.get("from_scope")), *as_list(fields.get("previous_paths"))]
+        machine = [*homes, version.path.removeprefix(f"{layout.TRASH}/")][0].partition("/")[0]
+        return self._by_git(version, old) or _by_machine(self.found[old].tasks, machine)
+
+    def _by_git(self, version: Version, old: str) -> str | None:
+        """Git tells the side of every file, and each side knew one task by the id."""
+        sides = {log.side: log for log in self.logs}
+        if version.side in (OURS, THEIRS) and version.side in sides and old in self.open:
+            is_told = any(old in log.meant for log in self.logs)
+            return sides[version.side].meant.get(old, old) if is_told else None
+        return None
+
+    def _made_by(self, task_id: str, made_at: str, actor: str, old: str) -> set[str]:
+        """What the id meant in each version of the log that saw this task made."""
+        if not any(old in version.meant for version in self.logs):
+            return set()
+        return {
+            version.meant.get(old, old)
+            for version in self.logs
+            for row in task_log.creations(version.about.get(task_id, []))
+            if (time_of(row[TIME]) == made_at and row[WHO] == actor) or not made_at
+        }
+
+    def _note_meaning(self, task_id: str, at: str, old: str, new: str) -> None:
+        if all(row[CHANGES] != _meaning(old, new) for row in self.log.rows_about(task_id)):
+            at = at or self.log.last_time(task_id)
+            self.log.add(at, task_id, "note", _meaning(old, new), "two tasks had one id")
+
+
+def _meaning(old: str, new: str) -> str:
+    return f"was written when {old} meant {new}"
+
+
+def _by_machine(tasks: list[Task], machine: str) -> str | None:
+    own = [task.id for task in tasks if machine and task.origin.created_on == machine]
+    return own[0] if len(own) == 1 else None
+
+
+def _rewritten(text: str, key: str, new_ids: Mapping[str, str]) -> str:
+    """The text with these ids replaced in one field, or in its links."""
+    if not new_ids:
+        return text
+    if key == _LINK:
+        spans = [(link.start, link.end) for link in wikilinks(text)]
+    else:
+        entries = (entry for entry in frontmatter.entries(text) if entry.key == key)
+        spans = [(entry.start, entry.start + len(entry.source)) for entry in entries]
+    for start, end in reversed(spans):
+        if "-handoff-" not in text[start:end]:
+            text = text[:start] + with_new_ids(text[start:end], new_ids) + text[end:]
+    return text
+
+
+def follow_in_notes(plan: Plan, references: References) -> None:
+    """Rewrite the notes' versions. A handoff note is named after its task, so it moves too."""
+    for path, versions in list(_notes(plan)) if references.open else ():
+        followed = [references.in_note(version) for version in versions]
+        if followed != versions:
+            del plan.versions[path]
+            for was, version in zip(versions, followed, strict=True):
+                new_id = {was.document.get("task_id"): version.document.get("task_id")}
+                folder, name = os.path.split(path)
+                target = os.path.join(folder, with_new_ids(name, new_id))
+                plan.versions.setdefault(target, []).append(version)
+
+
+def _notes(plan: Plan) -> Iterator[tuple[str, list[Version]]]:
+    for path, versions in plan.versions.items():
+        if not plan.folder_of(path) and not layout.is_bookkeeping(path):
+            yield path, versions

@@ -1,0 +1,132 @@
+"""When two tasks had one id, find out which of them each version of the log was speaking of."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from dil.sync import logs, task_log
+from dil.sync.identities import Task
+from dil.sync.logs import Row, time_of
+from dil.sync.task_log import TASK, TIME, WHO
+from dil.sync.versions import Version
+from dil.tasks.edit import logged_value
+from dil.vault import layout
+
+
+class Clash(NamedTuple):
+    """An id that two or more tasks were given."""
+
+    keeper: Task | None  # None if its file is not here
+    renumbered: list[Task]
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [*filter(None, [self.keeper]), *self.renumbered]
+
+
+class LogVersion(NamedTuple):
+    side: str
+    rows: list[Row]  # with the ids that the tasks have now
+    about: dict[str, list[Row]]  # as they were written, by task; empty if nothing needs that
+    # An old id, and the new id of the one task that this version knew by it.
+    meant: dict[str, str]
+
+
+def clashes(tasks: list[Task]) -> dict[str, Clash]:
+    by_id = {task.id: task for task in tasks}
+    found: dict[str, Clash] = {}
+    for task in tasks:
+        if task.is_renumbered:
+            clash = found.setdefault(task.first_id, Clash(by_id.get(task.first_id), []))
+            clash.renumbered.append(task)
+    return found
+
+
+def with_new_ids(text: str, new_ids: Mapping[str, str]) -> str:
+    return re.sub(rf"(?<![A-Za-z]){layout.TASK_ID}", lambda old: new_ids.get(old[0], old[0]), text)
+
+
+def read_logs(versions: list[Version], found: Mapping[str, Clash]) -> list[LogVersion]:
+    """Each version of the log, with the rows that meant a renumbered task following it."""
+    read = []
+    for version in versions:
+        rows = logs.rows_of(version.document.text)
+        about = task_log.by_task(rows) if found or len(versions) > 1 else {}
+        meant, moved = {}, {}
+        for old, clash in found.items():
+            own = about.get(old, [])
+            unknown = [task for task in clash.renumbered if not _knows(about, task)]
+            made = task_log.creations(own)
+            if len(made) == 1 and len(unknown) == len(clash.renumbered):
+                side = version.side if len(versions) > 1 else None
+                if task := _likeliest(clash, own, side):
+                    meant[old] = task.id
+            elif len(made) > 1:
+                # A line merge has mixed the rows of both tasks, so each row is judged by itself.
+                for row in own:
+                    if (task := _likeliest(clash, [row], None)) and task in unknown:
+                        moved[row] = {old: task.id}
+        if meant or moved:
+            rows = [_followed(row, meant | moved.get(row, {})) for row in rows]
+        read.append(LogVersion(version.side, rows, about, meant))
+    return read
+
+
+def _knows(about: Mapping[str, list[Row]], task: Task) -> bool:
+    return bool(task_log.creations(about.get(task.id, [])))
+
+
+def _followed(row: Row, new_ids: Mapping[str, str]) -> Row:
+    if (
+        not new_ids
+        or len(row) <= TASK
+        or (row[WHO] == task_log.ACTOR
+        and row[task_log.ACTION] != "update")
+    ):
+        return row
+    return (*row[:TASK], *(with_new_ids(cell, new_ids) for cell in row[TASK:]))
+
+
+def _likeliest(clash: Clash, rows: list[Row], side: str | None) -> Task | None:
+    """The renumbered task that these rows fit better than any other that had the id."""
+    fits = {task.id: _fit(task, rows, side) for task in clash.tasks}
+    best = max(clash.renumbered, key=lambda task: fits[task.id])
+    rivals = [fit for task_id, fit in fits.items() if task_id != best.id]
+    if not clash.keeper:
+        return best if fits[best.id][0] else None
+    return best if fits[best.id] > max(rivals) else None
+
+
+def _fit(task: Task, rows: list[Row], side: str | None) -> tuple[bool, ...]:
+    """The evidence that these rows are this task's, strongest first."""
+    documents = [version.document for version in task.versions]
+    made = {(time_of(row[TIME]), row[WHO]) for row in task_log.creations(rows)}
+    times = {time_of(row[TIME]) for row in rows}
+    last = {key: new for row in rows for key, (_, new) in task_log.changes_of(row).items()}
+    changed = [task_log.changed_at(document) for document in documents]
+    return (
+        (task.origin.created_at, task.origin.created_by) in made,
+        task.origin.created_at <= min(times),
+        max(times) in changed,
+        max(times) <= max(changed),
+        any(all(logged_value(d, key) == new for key, new in last.items()) for d in documents),
+        any(v.side == side and v.document.get("task_id") == task.first_id for v in task.versions),
+        all(row[WHO] == task.origin.created_by for row in rows),
+    )
+
+
+def awaited_tasks(versions: list[LogVersion], automatic: tuple[str, ...]) -> list[str]:
+    """The ids that the logs show were given out twice, where the second task is not here yet.
+
+    Once such logs are united, nothing tells any more which of their rows meant which task.
+    """
+    made: dict[str, set[tuple[Row, ...]]] = {}
+    for version in versions if len(versions) > 1 else ():
+        for task_id, rows in task_log.by_task(version.rows).items():
+            if task_id.startswith(automatic) and (creations := task_log.creations(rows)):
+                made.setdefault(task_id, set()).add(tuple(sorted(set(creations))))
+    return sorted(
+        task_id
+        for task_id, seen in made.items()
+        if len({row for rows in seen for row in rows}) > max(map(len, seen))
+    )
