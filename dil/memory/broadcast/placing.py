@@ -44,17 +44,21 @@ def place(text: str, message: Message) -> Placed:
     if not found:
         new = sections.append_block(text, f"{message.content}\n")
         return Placed(new, len(new), None)
-    old = _up_to_marker(text, found[0], message)
-    new = sections.replace_content(text, old._replace(body_start=old.start), message.content)
-    end = len(new[: old.end + len(new) - len(text)].rstrip())
-    return Placed(new, end, text[old.start : old.end])
+    return _replace(text, found[0], message.content)
 
 
-def _up_to_marker(text: str, section: Section, message: Message) -> Section:
-    for offset, line in sections.prose_lines(text[: section.end], section.body_start):
-        if re.fullmatch(_BLOCK_MARKER, line.strip()) and line.strip() not in message.content:
-            return section._replace(end=offset)
-    return section
+def _replace(text: str, section: Section, content: str) -> Placed:
+    lines = sections.prose_lines(text[: section.end], section.body_start)
+    markers = (
+        offset
+        for offset, line in lines
+        if re.fullmatch(_BLOCK_MARKER, line.strip()) and line.strip() not in content
+    )
+    cut = next(markers, len(text))
+    whole = section._replace(body_start=section.start, end=min(section.end, cut))
+    new = sections.replace_content(text[:cut], whole, content) + text[cut:]
+    end = len(new[: whole.end + len(new) - len(text)].rstrip())
+    return Placed(new, end, text[whole.start : whole.end])
 
 
 def _candidates(headings: list[Section], message: Message) -> list[Section]:
