@@ -37,7 +37,9 @@ def run(args: Args) -> Broadcast:
     if len(targets) > 1 and not args.approved_by:
         plan = broadcast_parts.plan_text(message, targets)
         if not (args.yes or args.dry_run):
-            cause = f"A broadcast to {len(targets)} targets needs a yes. {plan}\nNothing has been written"
+            cause = (
+                f"A broadcast to {len(targets)} targets needs a yes. {plan}\nNothing is written yet"
+            )
             remedy = "Show the person this plan. If they agree, repeat the command with --yes."
             raise ApprovalNeeded("approval-needed", cause, remedy)
         process.warn(plan)
