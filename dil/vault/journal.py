@@ -6,6 +6,7 @@ After it, whoever next holds the lock finishes the work. Callers hold the lock t
 
 import json
 import os
+from contextlib import suppress
 from typing import NamedTuple
 
 from dil.errors import DilError
@@ -74,8 +75,10 @@ def commit(vault: Vault, journal: Journal, contents: dict[str, bytes]) -> None:
         raise
     except OSError as error:
         if _untouched(vault, journal):
-            _abandon(vault)
-            raise
+            with suppress(OSError):
+                _abandon(vault)
+            if not is_pending(vault):
+                raise
         message = f"The write is recorded but not finished: {error.strerror}"
         remedy = "Mend that, and the next command finishes the write. Do not repeat it."
         raise Unfinished("unfinished", message, remedy, error.filename) from error
