@@ -15,7 +15,7 @@ from dil.markdown.scalars import Writable
 from dil.markdown.sections import sections
 from dil.markdown.slugs import slug
 from dil.markdown.values import as_tags
-from dil.vault import Vault, domains, projects
+from dil.vault import Vault, domains, projects, secrets
 
 _CLAUDE = "claude-code"
 _IN_A_HOME = {
@@ -95,7 +95,9 @@ def _notes(
     if description := document.get("description"):
         fields["description"] = description
     for heading, text in _parts(body):
-        source, title = f"{path}#{heading}", heading or _title(document, name)
+        # The source is printed even for a section that is refused.
+        source = f"{path}#{heading}" if heading and not any(secrets.find(heading)) else f"{path}#"
+        title = heading or _title(document, name)
         if re.sub(r"(?s)<!--.*?-->", "", text).strip():
             stem = f"{os.path.splitext(name)[0]}/{slug(title)}"
             yield Found(source, stem, title, text, fields)

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from dil.results import Finding
-from dil.tasks import brief, handoffs, lease, listing, reminders, table
-from dil.tasks.model import Task
-from dil.vault import Vault, cache, layout
+from dil.sync import needed
+from dil.tasks import brief, handoffs, lease, listing, table
+from dil.vault import Vault, cache
 from dil.vault.note_table import NOTES
 
 VIEWS = (table.TASKS, NOTES)
@@ -34,7 +33,7 @@ def attention(vault: Vault, db: cache.Database) -> Attention:
     tasks = table.select(db, table.IS_OPEN, order=listing.PRESSING_FIRST)
     titles = {task.id: task.title for task in tasks}
     return Attention(
-        urgent=[*_urgent(tasks), *_recurring(vault)],
+        urgent=list(_urgent(vault, db)),
         blocked=[
             Need(t.id, t.title, f"owned by {t.owner}") for t in tasks if t.status == "blocked"
         ],
@@ -47,21 +46,22 @@ def attention(vault: Vault, db: cache.Database) -> Attention:
             Need(note.task_id, titles[note.task_id], f"{note.from_scope} → {note.to_scope}")
             for note in handoffs.waiting(vault, db)
         ],
-        unresolved_conflicts=[Need("", f.message, f.remedy) for f in cache.problems(db)],
+        unresolved_conflicts=[
+            Need("", f.message, f.remedy) for f in (*needed.conflicts(db), *cache.problems(db))
+        ],
     )
 
 
-def _urgent(tasks: list[Task]) -> Iterator[Need]:
-    """As in the briefing, except that a critical task is urgent in every domain."""
+def _urgent(vault: Vault, db: cache.Database) -> Iterator[Need]:
     today = date.today()
-    for task in tasks:
-        place, why = brief.place_of(task, today, primary_domain="") or ("", "")
-        if place == brief.URGENT:
-            yield Need(task.id, task.title, why.replace("*", "").partition(" (")[0].lower())
+    for task, why in brief.urgent_tasks(db, today, limit=0)[0]:
+        yield Need(task.id, task.title, _in_prose(why).partition(" (")[0])
+    for line in brief.due_reminders(vault, today).lines:
+        name, _, why = line.partition(" — ")[2].rpartition(" — ")
+        yield Need("", name, f"recurring, {_in_prose(why)}")
 
 
-def _recurring(vault: Vault) -> Iterator[Need]:
-    for found in reminders.recurring(vault.read(layout.RECURRING) or "", date.today()):
-        if not isinstance(found, Finding) and (days := found.days_left) is not None:
-            when = f"overdue by {-days}" if days < 0 else f"due in {days}"
-            yield Need("", found.name, f"recurring, {when} day(s)")
+def _in_prose(remark: str) -> str:
+    """One of the briefing's remarks, without its Markdown."""
+    remark = remark.replace("*", "").replace("OVERDUE", "overdue").replace("DUE TODAY", "due today")
+    return remark.replace(" 1 day(s)", " 1 day").replace("day(s)", "days")

@@ -8,8 +8,8 @@ from dil.cli.parser import Args, Parser, configure
 from dil.vault import schemas
 
 EXAMPLE = """\
-dil completion bash > ~/.dil-completion.bash && echo '. ~/.dil-completion.bash' >> ~/.bashrc
-dil completion zsh > ~/.dil-completion.zsh && echo '. ~/.dil-completion.zsh' >> ~/.zshrc
+dil completion bash > ~/.dil-completion.bash  # and in ~/.bashrc: . ~/.dil-completion.bash
+dil completion zsh > ~/.zfunc/_dil  # and in ~/.zshrc, before compinit: fpath+=~/.zfunc
 dil completion fish > ~/.config/fish/completions/dil.fish"""
 VERBATIM = True
 
@@ -19,7 +19,7 @@ class Completion(NamedTuple):
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="zsh needs compinit first")
+    parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="the shell to write it for")
 
 
 def run(args: Args) -> Completion:

@@ -19,14 +19,16 @@ from dil.tasks.model import Task
 
 # Laying a table out costs about a millisecond a row, and nobody reads this many on a screen.
 _MOST_ROWS = 1000
+_LEAST_WIDTH = 70
 _ITEM = r"- \[ \] \*\*(\S+)\*\* \((\w*)\) — (.*) \[([^\[\]]*)\](?: — (.*))?"
 _HEADING_STYLES = {brief.URGENT: "red", brief.BLOCKED: "yellow", brief.IN_PROGRESS: "blue"}
 
 
 def show(painter: Painter, result: Any, plain: str) -> None:
-    if isinstance(result, Listed) and 0 < len(result.tasks) <= _MOST_ROWS:
+    fits = painter.console.width >= _LEAST_WIDTH and plain.count("\n") <= _MOST_ROWS
+    if fits and isinstance(result, Listed) and result.tasks:
         _tasks(painter, result)
-    elif isinstance(result, Briefing) and plain.count("\n") <= _MOST_ROWS:
+    elif fits and isinstance(result, Briefing):
         _briefing(painter, plain)
     else:
         painter.say(plain)
@@ -80,7 +82,7 @@ def _item_row(painter: Painter, line: str) -> list[Text]:
     if not found:
         return [Text("•"), Text(), painter.text(line[6:].replace("**", ""))]
     task_id, priority, title, project, remark = found.groups("")
-    text = painter.text(title) + painter.text(f"  {project}".rstrip(), "dim")
+    text = painter.text(title) + painter.text(project and f" [{project}]", "dim")
     if remark:
         text += painter.text(f"  {remark.replace('*', '')}", "red" if "*" in remark else "yellow")
     return [painter.text(task_id), painter.word(priority), text]

@@ -1,1 +1,1 @@
-"""The ledger as one HTML page: `contents` gathers it, and `board.js` draws it."""
+"""The ledger as one HTML page: `contents` gathers it, and the scripts draw it."""

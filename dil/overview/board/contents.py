@@ -11,6 +11,7 @@ from dil import clock
 from dil.markdown.values import as_day
 from dil.overview import attention
 from dil.overview.board import bodies
+from dil.overview.board.changes import Change, why_blocked, worded
 from dil.overview.history import Event, history
 from dil.tasks import lease, lifecycle, listing, table
 from dil.tasks.model import Task
@@ -22,15 +23,6 @@ LATELY = 200
 LATEST_NOTES = 5
 _ON_A_CARD = ("id", "title", "status", "priority", "owner", "domain", "project", "due")
 _IN_DETAIL = ("parent", "blocked_by", "path", "date", "updated", "archived")
-
-
-class Change(NamedTuple):
-    at: str
-    actor: str
-    what: str
-    reason: str
-    target: str = ""
-    title: str = ""
 
 
 class Week(NamedTuple):
@@ -52,7 +44,7 @@ class Contents(NamedTuple):
     today: str
     needs: attention.Attention
     tasks: list[dict[str, Any]]  # the open ones by urgency, then the others, newest first
-    lately: list[Change]
+    lately: list[tuple[Change, str, str]]  # with the target and its title
     weeks: list[Week]
     memory: list[Memory]
 
@@ -70,17 +62,14 @@ def contents(vault: Vault) -> Contents:
         titles = {note.path: note.title for note in notes} | {t.id: t.title for t in tasks}
         html, link = bodies.by_path(db), tickets.linker(vault)
         needs = attention.attention(vault, db)
-        blocked = [n._replace(why=_why_blocked(by_target[n.id]) or n.why) for n in needs.blocked]
+        blocked = [n._replace(why=why_blocked(by_target[n.id]) or n.why) for n in needs.blocked]
         return Contents(
             name=os.path.basename(vault.root),
             made_at=clock.timestamp(),
             today=clock.local_today(),
             needs=needs._replace(blocked=blocked),
             tasks=[_entry(t, html[t.path], link(t.id), by_target[t.id]) for t in tasks],
-            lately=[
-                _change(event)._replace(target=event.target, title=titles.get(event.target, ""))
-                for event in events[:LATELY]
-            ],
+            lately=[(worded(e), e.target, titles.get(e.target, "")) for e in events[:LATELY]],
             weeks=_weeks(tasks, by_target),
             memory=_memory(vault, notes),
         )
@@ -91,26 +80,10 @@ def contents(vault: Vault) -> Contents:
 def _entry(task: Task, html: str, url: str | None, events: list[Event]) -> dict[str, Any]:
     entry = {key: getattr(task, key) for key in (*_ON_A_CARD, *_IN_DETAIL)}
     entry |= {"html": html, "url": url, "ended": task.has_ended or task.archived}
-    entry["history"] = [tuple(_change(event)[:4]) for event in events]
+    entry["history"] = list(map(worded, events))
     if holder := lease.holder(task):
         entry["claim"] = {"by": holder, "until": task.claimed_until, "held": lease.is_held(task)}
     return entry
-
-
-def _change(event: Event) -> Change:
-    # A lease's times say nothing that the claim itself does not.
-    parts = (
-        p for p in event.change.split("; ") if not p.startswith(("claimed_until", "claimed_for"))
-    )
-    what = "; ".join(parts).replace(": ->", ": none->").replace("->", " → ")
-    what = re.sub(r"→ (?=;|$)", "→ none", what)
-    is_given = not re.match(r"dil |\w+_t(ool|ask)\b|remember$|create memory via", event.reason)
-    what = event.action if event.action == "create" or not what else what
-    return Change(event.at, event.actor, what, event.reason if is_given else "")
-
-
-def _why_blocked(events: list[Event]) -> str:
-    return next((_change(e).reason for e in events if re.search("-> *blocked", e.change)), "")
 
 
 def _closed_on(task: Task, events: list[Event]) -> str:

@@ -13,6 +13,8 @@ from dil.overview.board.contents import Contents, contents
 from dil.results import plain
 from dil.vault import Vault, cache, files
 
+_SCRIPTS = ("elements.js", "panels.js", "columns.js", "detail.js", "board.js")
+
 
 class Board(NamedTuple):
     path: str
@@ -44,9 +46,10 @@ def _checked(vault: Vault, path: str) -> str:
 
 def page(shown: Contents) -> str:
     """The page's policy lets only its own style and script run, and lets nothing load."""
-    style, script = _asset("board.css"), _asset("board.js")
-    # The tasks are plain already, and walking 10,000s of them again is slow.
-    data = plain(shown._replace(tasks=[])) | {"tasks": shown.tasks}
+    style, script = _asset("board.css"), "\n".join(map(_asset, _SCRIPTS))
+    # Changes stay lists, since there can be 100,000s and their keys would outweigh them.
+    bulk = {"tasks": shown.tasks, "lately": shown.lately}
+    data = plain(shown._replace(tasks=[], lately=[])) | bulk
     return Template(_asset("board.html")).substitute(
         style=style,
         style_hash=_hash(style),
