@@ -21,7 +21,7 @@ MAX_QUERY = 10_000
 EXCERPT_WIDTH = 320
 _CANDIDATES = 40
 _VERBATIM_BONUS, _DATE_BONUS = 0.5, 0.7
-_PROFILE_FACTOR, _ENDED_FACTOR = 1.5, 0.5
+_ENDED_FACTOR = 0.5
 # Below this share of the best score, a hit is not worth listing ahead of a better one.
 _WEAK = 0.35
 
@@ -81,26 +81,46 @@ def _ranked(
 ) -> tuple[list[_Ranked], int]:
     asked, whole = queries.terms_of(query), queries.whole(query)
     terms = candidates.known_terms(db, asked or [whole])
-    if not terms:
-        return [], 0
     is_phrase = len(asked) > 1 or " " in whole.literal
     verbatim = candidates.rows_with_literal(db, whole) if is_phrase and len(query) < 300 else []
     period = period_of(query, date.today())
-    rows, total = candidates.best_rows(db, terms, allowed, period, wanted, verbatim)
-    found = candidates.load(db, rows, terms)
-    ranked, exact = [], set(verbatim)
-    for (row, candidate), scored in zip(
-        found.items(), ranking.score([*found.values()], terms) if found else (), strict=True
-    ):
-        score = scored.score + _VERBATIM_BONUS * (row in exact)
-        score += _DATE_BONUS * period.fit(candidate.note.date) * min(1, 3 * score) if period else 0
-        is_profile = layout.is_profile(candidate.note.path)
-        ranked.append(_Ranked(score * (_PROFILE_FACTOR if is_profile else 1), candidate, scored))
-    ranked = _with_ended_tasks_lower(ranked, query.upper())
+    pool = candidates.Pool(db, terms, allowed, wanted)
+    pool.add(candidates.rows_of_period(db, period) if period else [])
+    pool.add(verbatim)
+    found = candidates.load(db, pool.rows, terms)
+    if not found:
+        return [], 0
+    ranked = []
+    for row, scored in zip(found, ranking.score(list(found.values()), terms), strict=True):
+        score = scored.score + _VERBATIM_BONUS * (row in verbatim)
+        if period:
+            # The right day counts in full only for a record that is on the subject too.
+            score += _DATE_BONUS * period.fit(found[row].note.date) * min(1, 0.2 + 3 * score)
+        ranked.append(_Ranked(score, found[row], scored))
+    ranked = _with_ended_tasks_lower(_with_profiles_higher(ranked), query.upper())
     ranked.sort(key=lambda each: each.candidate.note.path)
     # Of equal matches, the newer is more likely to be still true.
     ranked.sort(key=lambda each: (round(each.score, 6), each.candidate.note.updated), reverse=True)
-    return ranked, total
+    return ranked, max(pool.total, len(ranked))
+
+
+def _with_profiles_higher(ranked: list[_Ranked]) -> list[_Ranked]:
+    """A profile goes above each note that matches no term which the profile lacks."""
+
+    def lifted(profile: _Ranked) -> _Ranked:
+        has = profile.candidate.offsets
+        covered = [
+            other.score * 1.01
+            for other in ranked
+            if not other.candidate.is_task and not layout.is_profile(other.candidate.note.path)
+            if all(
+                ours or not theirs
+                for ours, theirs in zip(has, other.candidate.offsets, strict=True)
+            )
+        ]
+        return profile._replace(score=max([profile.score, *covered]))
+
+    return [lifted(e) if layout.is_profile(e.candidate.note.path) else e for e in ranked]
 
 
 def _with_ended_tasks_lower(ranked: list[_Ranked], query: str) -> list[_Ranked]:

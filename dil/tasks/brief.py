@@ -184,4 +184,4 @@ def _saved(vault: Vault, briefing: Briefing) -> Briefing:
         transaction.write(layout.REMINDERS, new)
         return briefing._replace(path=layout.REMINDERS, receipt=transaction.receipt)
 
-    return transact(vault, "brief", plan, undoable=False)
+    return transact(vault, "brief", plan)

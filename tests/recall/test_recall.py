@@ -99,6 +99,7 @@ def test_a_date_in_the_question_prefers_notes_of_that_time(vault, root):
             note(root, f"{month}-{day}", "Released the app.", date=f"2026-{month:02}-{day:02}")
     assert titles(vault, "what was released on 6 March 2026?")[0] == "3-6"
     assert titles(vault, "what did we release in May?")[0].startswith("5-")
+    assert titles(vault, "what happened on 2026-07-11?")[0] == "7-11"
 
 
 def test_hits_are_listed_in_retrieval_order_or_by_score(vault, root):

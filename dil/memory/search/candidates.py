@@ -15,6 +15,7 @@ from dil.vault.cache import Database
 from dil.vault.note_table import Note
 
 _MAX_TERMS = 32
+_ROWS_SCORED = 5000
 _MAX_SLIPS = 4
 _SLIP_WEIGHT = 0.5
 _TEXT = "head || char(10) || body"
@@ -41,9 +42,6 @@ class Allowed(NamedTuple):
 
     where: str
     parameters: Sequence[object]
-
-    def rows(self) -> str:
-        return f"rowid >> {ROW_BITS} NOT IN (SELECT record FROM facets WHERE NOT ({self.where}))"
 
 
 def rarity(matches: int, total: int) -> float:
@@ -108,54 +106,63 @@ def rows_with_literal(db: Database, term: Term) -> list[int]:
     return [rowid for rowid, text in lowered if pattern and pattern.search(text)]
 
 
-def best_rows(
-    db: Database,
-    terms: list[Known],
-    allowed: Allowed,
-    period: Period | None,
-    wanted: int,
-    verbatim: list[int],
-) -> tuple[list[int], int]:
-    """The rows to rank, one for each record, and how many records match at all."""
-    match = " OR ".join(
-        known.term.match for known in terms if queries.words_of(known.term.spellings[0])
-    )
-    words = " OR ".join(known.term.match for known in terms if not known.term.literal)
-    literal = [*verbatim, *(row for known in terms for row in known.literal_rows)]
-    among = "+rowid IN (SELECT value FROM json_each(?))"
+def _any_of(terms: Iterable[Known]) -> str:
+    return " OR ".join(known.term.match for known in terms) or '""'
 
-    def ranked(expression: str, limit: int, condition: str = "1", *parameters: object) -> list[int]:
-        sql = f"""SELECT rowid FROM search(?) WHERE {allowed.rows()} AND {condition}
-            ORDER BY bm25(search, 3, 1), rowid LIMIT ?"""
-        values = (expression, *allowed.parameters, *parameters, limit + (1 << ROW_BITS))
-        return (
-            _one_for_each_record(row for (row,) in db.execute(sql, values))[:limit]
-            if expression
-            else []
-        )
 
-    rows = ranked(words, wanted)
-    for listed in (verbatim, literal):
-        if listed:
-            rows += ranked(match, wanted, among, json.dumps(listed))
-    if period and len(rows) >= wanted:
-        days = [
-            day
-            for (day,) in db.execute("SELECT DISTINCT date FROM facets")
-            if period.fit(day) > 0.5
-        ]
-        dated = f"""rowid >> {ROW_BITS} IN
-            (SELECT record FROM facets WHERE date IN (SELECT value FROM json_each(?)))"""
-        rows += ranked(words, wanted // 2, dated, json.dumps(days))
-    sql = f"""SELECT DISTINCT rowid >> {ROW_BITS} FROM (SELECT value AS rowid FROM json_each(?)
-        UNION ALL SELECT rowid FROM search(?)) WHERE {allowed.rows()}"""
-    values = (json.dumps(literal), words or '""', *allowed.parameters)
-    if not match:
-        matching = {record for (record,) in db.execute(sql, values)}
-        rows = [row for row in literal if row >> ROW_BITS in matching][:wanted]
-    return _one_for_each_record(rows), db.execute(
-        f"SELECT COUNT(*) FROM ({sql})", values
-    ).fetchone()[0]
+def _telling(terms: list[Known]) -> list[Known]:
+    """The rarer terms. In a large vault, scoring every row with a common word changes little."""
+    rarest_first = sorted(terms, key=lambda known: known.rows)
+    totals = accumulate(known.rows for known in rarest_first)
+    return rarest_first[: max(2, sum(total <= _ROWS_SCORED for total in totals))]
+
+
+class Pool:
+    """The rows that are worth ranking, one for each record, and how many records match at all."""
+
+    def __init__(self, db: Database, terms: list[Known], allowed: Allowed, wanted: int) -> None:
+        self.db, self.terms, self.allowed, self.wanted = db, terms, allowed, wanted
+        words = [known for known in terms if not known.term.literal]
+        self.rows = self._best(telling := _telling(words))
+        if len(self.rows) < wanted and len(telling) < len(words):
+            self.rows = self._best(words)
+        literal = [row for known in terms for row in known.literal_rows]
+        self.add(literal)
+        sql = f"""SELECT COUNT(*) FROM facets WHERE {allowed.where} AND record IN (
+            SELECT rowid >> {ROW_BITS} FROM search(?)
+            UNION ALL SELECT value >> {ROW_BITS} FROM json_each(?))"""
+        values = (*allowed.parameters, _any_of(words), json.dumps(literal))
+        self.total: int = db.execute(sql, values).fetchone()[0]
+
+    def add(self, rows: list[int]) -> None:
+        """Give these rows places of their own: those that match best, then the newest."""
+        if not rows:
+            return
+        listed = json.dumps(rows)
+        best = self._best(self.terms, "+search.rowid IN (SELECT value FROM json_each(?))", listed)
+        sql = f"""SELECT value FROM (SELECT value FROM json_each(?)) CROSS JOIN facets
+            ON record = value >> {ROW_BITS} WHERE {self.allowed.where}
+            ORDER BY updated DESC, facets.path, value LIMIT ?"""
+        newest = self.db.execute(sql, (listed, *self.allowed.parameters, self.wanted))
+        own = _one_for_each_record([*best, *(row for (row,) in newest)])[: self.wanted]
+        self.rows = _one_for_each_record([*own, *self.rows])
+
+    def _best(self, terms: list[Known], condition: str = "1", *parameters: object) -> list[int]:
+        # Ties are broken by what the files say, never by the order in which they were cached.
+        sql = f"""SELECT search.rowid FROM search(?) CROSS JOIN facets
+            ON record = search.rowid >> {ROW_BITS} WHERE {condition} AND {self.allowed.where}
+            ORDER BY bm25(search, 3, 1), updated DESC, path, search.rowid LIMIT ?"""
+        values = (_any_of(terms), *parameters, *self.allowed.parameters)
+        found = self.db.execute(sql, (*values, self.wanted + (1 << ROW_BITS)))
+        return _one_for_each_record(row for (row,) in found)[: self.wanted]
+
+
+def rows_of_period(db: Database, period: Period) -> list[int]:
+    """The first row of each record that is dated in the period or soon after."""
+    days = [day for (day,) in db.execute("SELECT DISTINCT date FROM facets")]
+    sql = f"SELECT record << {ROW_BITS} FROM facets WHERE date IN (SELECT value FROM json_each(?))"
+    near = json.dumps([day for day in days if period.fit(day) > 0.5])
+    return [row for (row,) in db.execute(sql, (near,))]
 
 
 def _one_for_each_record(rows: Iterable[int]) -> list[int]:

@@ -93,10 +93,12 @@ def score(candidates: list[Candidate], terms: list[Known]) -> list[Scored]:
     for candidate, each, whole, (window, first) in zip(
         candidates, lines, wholes, windows, strict=True
     ):
-        titled = sum(w for w, hits in zip(weights, each.hits, strict=True) if 0 in hits) / sum(
-            weights
+        in_head = sum(w for w, hits in zip(weights, each.hits, strict=True) if 0 in hits)
+        total = (
+            WHOLE_TEXT * whole / best_whole
+            + PASSAGE * window / best_window
+            + TITLE * in_head / (sum(weights) or 1)
         )
-        total = WHOLE_TEXT * whole / best_whole + PASSAGE * window / best_window + TITLE * titled
         scored.append(Scored(total, *_passage(candidate, each, -first, weights)))
     return scored
 
