@@ -3,6 +3,7 @@
 import sys
 
 from dil import process
+from dil.cli.output import print_text
 from dil.cli.parser import Args
 from dil.markdown import tables
 from dil.markdown.values import as_list
@@ -39,7 +40,7 @@ def _search(args: Args) -> None:
         print(len(rows))
     elif rows:
         shown = [(*row[:-2], row.updated) for row in rows] if sys.stdout.isatty() else rows
-        process.say("\n".join(map(" | ".join, shown)))
+        print_text("\n".join(map(" | ".join, shown)), sys.stdout)
 
 
 def _review(args: Args) -> None:
