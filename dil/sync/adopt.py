@@ -39,20 +39,19 @@ class Entry(NamedTuple):
         return self._replace(document=frontmatter.edit(self.document, changes, self.path))
 
 
-def completed(entry: Entry, domain: Domain, fallback_time: str) -> tuple[Entry, list[str]]:
+def completed(entry: Entry, domain: Domain) -> tuple[Entry, list[str]]:
     """The task with defaults for the keys that it lacks, and the names of the keys that changed."""
     document = entry.document
     required = schemas.schema("task")["required"]
     changes: dict[str, Writable] = {}
     missing = [key for key in required if key not in document.fields]
     if missing or not document.get("task_id"):
-        defaults = _defaults(entry, domain, fallback_time)
+        defaults = _defaults(entry, domain)
         changes = {key: defaults[key] for key in dict.fromkeys([*missing, "task_id"])}
     elif document.get("domain") != domain.name and (
         not domain.automatic or entry.id.startswith(f"{domain.prefix}-")
     ):
         changes["domain"] = domain.name
-    changes |= _unblended(entry)
     entry = entry.edited(changes) if changes else entry
     owner = entry.document.get("owner")
     is_led = [agent.get("id") for agent in agents_of(entry.document)[:1]] == [owner]
@@ -61,11 +60,15 @@ def completed(entry: Entry, domain: Domain, fallback_time: str) -> tuple[Entry, 
     return entry, list(changes)
 
 
-def _defaults(entry: Entry, domain: Domain, fallback_time: str) -> dict[str, Writable]:
+def _defaults(entry: Entry, domain: Domain) -> dict[str, Writable]:
     get = entry.document.get
     day = as_day(get("date")) or as_day(get("updated"))
     logged = min((time_of(row[0]) for row in entry.log.rows_about(entry.id)), default="")
-    made = time_of(get("created_at")) or logged or (f"{day}T00:00:00Z" if day else fallback_time)
+    made = (
+        time_of(get("created_at"))
+        or logged
+        or (f"{day}T00:00:00Z" if day else entry.log.newest_time)
+    )
     leader = next((str(agent.get("id", "")) for agent in agents_of(entry.document)), "")
     new = NewTask(
         records.title_of(entry.path, entry.document),
@@ -76,14 +79,15 @@ def _defaults(entry: Entry, domain: Domain, fallback_time: str) -> dict[str, Wri
     return _header(nobody, new, domain, entry.id, made)
 
 
-def _unblended(entry: Entry) -> dict[str, Writable]:
+def unblended(entry: Entry, *, is_likely: bool) -> dict[str, Writable]:
     """A merge by characters blends two new values into nonsense. The log has the later one."""
     mended: dict[str, Writable] = {}
     for key, rule in schemas.schema("task")["properties"].items():
         value = entry.document.get(key)
         if "enum" in rule and value not in rule["enum"] and as_word(value) not in rule["enum"]:
             steps = entry.log.steps(entry.id, key)
-            if any(one.new != other.old for one, other in pairwise(steps)):
+            is_forked = any(one.new != other.old for one, other in pairwise(steps))
+            if is_forked or (is_likely and steps):
                 mended[key] = steps[-1].new
     return mended
 
@@ -93,11 +97,10 @@ def log_creation(entry: Entry, domain: Domain) -> None:
     entry.log.add(at, entry.id, "create", f"created canonical {domain.name} task", "added by hand")
 
 
-def log_move(entry: Entry, source: str) -> None:
+def log_move(entry: Entry, source: str) -> bool:
     at = entry.log.last_time(entry.id) or time_of(entry.document.get("created_at"))
-    entry.log.add(
-        at, entry.id, "move", ledger.describe("path", source, entry.path), "moved by hand"
-    )
+    change = ledger.describe("path", source, entry.path)
+    return entry.log.add_once(at, entry.id, "move", change, "moved by hand")
 
 
 def unlogged_status(entry: Entry) -> str | None:

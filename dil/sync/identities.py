@@ -44,12 +44,18 @@ def identify(plan: Plan) -> list[Task]:
     """Every task, oldest first. A file that is no task, or whose header is broken, is left out."""
     found: dict[str, dict[Origin, list[Version]]] = {}
     for path, versions in plan.versions.items():
-        if (folder := plan.folder_of(path)) and not layout.is_bookkeeping(path):
-            domain = plan.domains[folder.domain]
-            for version in versions:
-                if first_id := _first_id(version, domain.prefix if domain.automatic else ""):
-                    origin = origin_of(version) if domain.automatic else Origin("", "", "")
-                    found.setdefault(first_id, {}).setdefault(origin, []).append(version)
+        folder = plan.folder_of(path)
+        if not folder or layout.is_bookkeeping(path):
+            continue
+        domain = plan.domains[folder.domain]
+        ids = [_first_id(v, domain.prefix if domain.automatic else "") for v in versions]
+        if all(ids):
+            for first_id, version in zip(ids, versions, strict=True):
+                origin = origin_of(version) if domain.automatic else Origin("", "", "")
+                found.setdefault(first_id, {}).setdefault(origin, []).append(version)
+        elif len(versions) > 1:
+            message = f"{path} has a version with a broken header or id, so none was merged"
+            plan.report("no-header", path, message, "Mend or delete that version.")
     groups = []
     for first_id, by_origin in found.items():
         dated = sorted(origin for origin in by_origin if origin.created_at) or [min(by_origin)]

@@ -23,6 +23,8 @@ class Plan:
         self.domains = domains
         self.folders = {folder.path: folder for folder in folders}
         self.settled = settled
+        # Obsidian Sync merges by characters. That blends values, and garbles rows that were moved.
+        self.may_be_blended = False
         # Each file as it was found, and the versions of it by the path that it should have.
         self.found: dict[str, Document] = {}
         self.versions: dict[str, list[Version]] = {}
@@ -43,10 +45,10 @@ class Plan:
         return self.found[path].text if path in self.found else None
 
     def document(self, path: str) -> Document | None:
-        if path not in self.texts:
-            return self.found.get(path)
-        text = self.texts[path]
-        return None if text is None else frontmatter.parse(text)
+        text, found = self.text(path), self.found.get(path)
+        if text is None or (found and found.text == text):
+            return None if text is None else found
+        return frontmatter.parse(text)
 
     def put(
         self, path: str, text: str, action: str, message: str, replacing: Iterable[Version] = ()

@@ -5,7 +5,6 @@ the same files write the same bytes.
 """
 
 import copy
-import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -64,9 +63,8 @@ def stage(
     vault, contested = transaction.vault, versions or {}
     plan = survey(transaction, contested, settled or bool(contested))
     if layout.TASK_LOG not in plan.unreadable:
-        tasks = TaskRepair(plan, may_renumber=renumber)
-        # Obsidian Sync merges by characters, which garbles rows that two machines have moved.
-        tasks.run(may_sort=not os.path.isdir(vault.path(".obsidian")))
+        tasks = TaskRepair(plan)
+        tasks.run(may_renumber=renumber)
         indexes.derive_task_index(plan, tasks.entries, tasks.waiting)
     _plan_the_rest(plan)
     _keep_unmerged(plan, contested)

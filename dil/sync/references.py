@@ -1,7 +1,7 @@
 """Make the references that meant a renumbered task follow it."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from dil.markdown import frontmatter
 from dil.markdown.document import Document
@@ -11,7 +11,7 @@ from dil.sync import task_log
 from dil.sync.identities import Task
 from dil.sync.logs import time_of
 from dil.sync.plan import Plan
-from dil.sync.renumber import Clash, LogVersion, with_new_ids
+from dil.sync.renumber import REASON, Clash, LogVersion, with_new_ids
 from dil.sync.task_log import CHANGES, TIME, WHO, TaskLog
 from dil.sync.versions import OURS, THEIRS, Version
 from dil.vault import layout
@@ -32,7 +32,19 @@ class References:
         }
         self.doubts: dict[str, set[str]] = {}  # by old id, the paths that could mean either
 
-    def in_task(self, task: Task, version: Version) -> Version:
+    def follow(self, plan: Plan, tasks: list[Task]) -> list[Task]:
+        """Rewrite the versions of the plan's notes, and return the tasks with theirs rewritten."""
+        self._note_absent({task.first_id for task in tasks})
+        for path in list(plan.versions) if self.open else ():
+            if not plan.folder_of(path) and not layout.is_bookkeeping(path):
+                for was in plan.versions.pop(path):
+                    version = self._in_note(was)
+                    # A handoff note is named after its task.
+                    new_id = {was.document.get("task_id"): version.document.get("task_id")}
+                    plan.versions.setdefault(with_new_ids(path, new_id), []).append(version)
+        return [t._replace(versions=[self._in_task(t, v) for v in t.versions]) for t in tasks]
+
+    def _in_task(self, task: Task, version: Version) -> Version:
         text = version.document.text
         for key in (*_FIELDS, _LINK):
             new_ids = {}
@@ -45,7 +57,7 @@ class References:
             text = _rewritten(text, key, new_ids)
         return version if text == version.document.text else version.with_text(text)
 
-    def in_note(self, version: Version) -> Version:
+    def _in_note(self, version: Version) -> Version:
         document = version.document
         handed_over = {document.get("task_id")} & self.open
         new_ids = {
@@ -58,7 +70,7 @@ class References:
         )
         return version if text == document.text else version.with_text(text)
 
-    def note_absent(self, present: set[str]) -> None:
+    def _note_absent(self, present: set[str]) -> None:
         """Log what an id meant to each task that is on its way, while the logs still tell."""
         for version in self.logs:
             for task_id, rows in version.about.items() if version.meant else ():
@@ -131,9 +143,7 @@ class References:
         }
 
     def _note_meaning(self, task_id: str, at: str, old: str, new: str) -> None:
-        if all(row[CHANGES] != _meaning(old, new) for row in self.log.rows_about(task_id)):
-            at = at or self.log.last_time(task_id)
-            self.log.add(at, task_id, "note", _meaning(old, new), "two tasks had one id")
+        self.log.add_once(at, task_id, "note", _meaning(old, new), REASON)
 
 
 def _meaning(old: str, new: str) -> str:
@@ -158,22 +168,3 @@ def _rewritten(text: str, key: str, new_ids: Mapping[str, str]) -> str:
         if "-handoff-" not in text[start:end]:
             text = text[:start] + with_new_ids(text[start:end], new_ids) + text[end:]
     return text
-
-
-def follow_in_notes(plan: Plan, references: References) -> None:
-    """Rewrite the notes' versions. A handoff note is named after its task, so it moves too."""
-    for path, versions in list(_notes(plan)) if references.open else ():
-        followed = [references.in_note(version) for version in versions]
-        if followed != versions:
-            del plan.versions[path]
-            for was, version in zip(versions, followed, strict=True):
-                new_id = {was.document.get("task_id"): version.document.get("task_id")}
-                folder, name = os.path.split(path)
-                target = os.path.join(folder, with_new_ids(name, new_id))
-                plan.versions.setdefault(target, []).append(version)
-
-
-def _notes(plan: Plan) -> Iterator[tuple[str, list[Version]]]:
-    for path, versions in plan.versions.items():
-        if not plan.folder_of(path) and not layout.is_bookkeeping(path):
-            yield path, versions

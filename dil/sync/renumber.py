@@ -12,6 +12,8 @@ from dil.sync.versions import Version
 from dil.tasks.edit import logged_value
 from dil.vault import layout
 
+REASON = "two tasks had one id"
+
 
 class Clash(NamedTuple):
     """An id that two or more tasks were given."""
@@ -30,6 +32,7 @@ class LogVersion(NamedTuple):
     about: dict[str, list[Row]]  # as they were written, by task; empty if nothing needs that
     # An old id, and the new id of the one task that this version knew by it.
     meant: dict[str, str]
+    is_rewritten: bool
 
 
 def clashes(tasks: list[Task]) -> dict[str, Clash]:
@@ -68,7 +71,7 @@ def read_logs(versions: list[Version], found: Mapping[str, Clash]) -> list[LogVe
                         moved[row] = {old: task.id}
         if meant or moved:
             rows = [_followed(row, meant | moved.get(row, {})) for row in rows]
-        read.append(LogVersion(version.side, rows, about, meant))
+        read.append(LogVersion(version.side, rows, about, meant, bool(meant or moved)))
     return read
 
 
@@ -80,8 +83,7 @@ def _followed(row: Row, new_ids: Mapping[str, str]) -> Row:
     if (
         not new_ids
         or len(row) <= TASK
-        or (row[WHO] == task_log.ACTOR
-        and row[task_log.ACTION] != "update")
+        or (row[WHO] == task_log.ACTOR and row[task_log.ACTION] != "update")
     ):
         return row
     return (*row[:TASK], *(with_new_ids(cell, new_ids) for cell in row[TASK:]))

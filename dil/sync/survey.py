@@ -21,6 +21,7 @@ def survey(transaction: Transaction, contested: Mapping[str, Versions], settled:
     staged = {path for path in transaction.staged() if _is_seen(path)}
     known = domains.load(vault.root)
     plan = Plan(known, _folders(vault.root, known, [*staged, *contested]), settled)
+    plan.may_be_blended = os.path.isdir(vault.path(".obsidian"))
     plan.found = cache.read(vault, _documents)
     archive_indexes = [f"{path}/index.md" for path, f in plan.folders.items() if f.archived]
     for path in {*needed.ledger_files(vault), *archive_indexes, *staged, *contested}:

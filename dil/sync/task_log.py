@@ -4,9 +4,11 @@ import heapq
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from dil import clock
 from dil.markdown import tables
 from dil.markdown.document import Document
 from dil.sync import logs
@@ -99,6 +101,12 @@ class TaskLog:
         self.is_sorted = False
         self._by_task = by_task(rows)
 
+    @cached_property
+    def newest_time(self) -> str:
+        """The nearest thing to "now" that every machine agrees on."""
+        times = (time_of(row[TIME]) for row in self.rows if row[TIME][:1].isdigit())
+        return max(times, default=clock.timestamp(0))
+
     def rows_about(self, task_id: str) -> list[Row]:
         return self._by_task.get(task_id, [])
 
@@ -132,6 +140,12 @@ class TaskLog:
         self.added.append(row)
         self._by_task.setdefault(task_id, []).append(row)
 
+    def add_once(self, time: str, task_id: str, action: str, changes: str, reason: str) -> bool:
+        is_new = all(row[CHANGES] != changes for row in self.rows_about(task_id))
+        if is_new:
+            self.add(time or self.last_time(task_id), task_id, action, changes, reason)
+        return is_new
+
     def sort(self) -> None:
         self._by_task = {task: in_order(rows) for task, rows in self._by_task.items()}
         self.rows = [row for *_, row in sorted(self._placed())]
@@ -145,9 +159,14 @@ class TaskLog:
                 yield time, task_id, number, row
 
     def text(self, versions: Sequence[str]) -> str:
-        """A log that was not sorted keeps every byte, and the new rows go below the old."""
-        added = sorted(self.added, key=lambda row: row[TIME])
         if not self.is_sorted:
-            return tables.add_rows(versions[0], list(map(tables.render_row, added)))
-        rows = heapq.merge(self.rows, added, key=lambda row: time_of(row[TIME]))
+            return self.appended_to(versions[0])
+        rows = heapq.merge(self.rows, self._added(), key=lambda row: time_of(row[TIME]))
         return logs.with_rows(versions, rows)
+
+    def appended_to(self, text: str) -> str:
+        """The text with every byte kept, and the new rows below the old."""
+        return tables.add_rows(text, list(map(tables.render_row, self._added())))
+
+    def _added(self) -> list[Row]:
+        return sorted(self.added, key=lambda row: row[TIME])

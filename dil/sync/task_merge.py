@@ -55,10 +55,10 @@ def merge_task(
         winners |= dict.fromkeys(_MOVE_TOGETHER, holder)
     displaced = []
     for key in keys:
-        if key not in winners and key not in record_merge.LISTS:
-            if ranked := _ranked(merge, key):
-                winners[key] = ranked[0]
-                displaced += _unrecorded(merge, key, ranked)
+        is_open = key not in winners and key not in record_merge.LISTS
+        if is_open and (ranked := _ranked(merge, key)):
+            winners[key] = ranked[0]
+            displaced += _unrecorded(merge, key, ranked)
     if "owner" in winners:
         winners["agents"] = winners["owner"]
     removed = {key: _removed(merge.steps(key)) for key in record_merge.LISTS}
@@ -74,12 +74,11 @@ def _value(document: Document, key: str) -> str:
 
 def _rank(steps: list[Step], document: Document, key: str) -> tuple[str, int] | None:
     """When the version's value was set, and by which step. None if the log does not have it."""
-    value, until = _value(document, key), changed_at(document)
-    seen = [step for step in steps if not until or step.time <= until]
+    value, until = _value(document, key), changed_at(document) or "~"
     for number, step in reversed(list(enumerate(steps))):
-        if step.new == value and step in seen:
+        if step.new == value and step.time <= until:
             return max(earlier.time for earlier in steps[: number + 1]), number
-    unseen = (step for step in steps if step not in seen or step is steps[0])
+    unseen = [*steps[:1], *(step for step in steps if step.time > until)]
     return ("", -1) if any(step.old == value for step in unseen) else None
 
 
@@ -148,11 +147,10 @@ def _claim_holder(merge: _Merge, remote: Document | None) -> tuple[Document | No
     if remote and (pushed := _claim_of(merge, remote)):
         before = merge.base and (merge.base.get("claimed_by"), merge.base.get("claimed_until"))
         winner = pushed if (pushed.holder, remote.get("claimed_until")) != before else winner
-    newest = next(
-        c for c in map(lambda d: _claim_of(merge, d), documents) if c and c[:2] == winner[:2]
-    )
+    same = (claim.document for claim in claims if claim[:2] == winner[:2])
+    newest = max(same, key=lambda document: (changed_at(document), document.text))
     lost = [c for c in claims if c.holder != winner.holder and not _was_given_up(merge, c)]
-    return newest.document, lost
+    return newest, lost
 
 
 def _claim_of(merge: _Merge, document: Document) -> _Claim | None:

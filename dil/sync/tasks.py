@@ -1,4 +1,4 @@
-"""Plan the repair of the tasks and their log."""
+"""Plan the repair of the tasks and their log: which wait, which merge, and where each ends up."""
 
 import os
 from collections import Counter
@@ -9,7 +9,7 @@ from dil.markdown.values import as_list, as_word
 from dil.sync import adopt, cycles, identities, logs, references, renumber, task_log, text_merge
 from dil.sync.adopt import Entry
 from dil.sync.identities import Task
-from dil.sync.logs import Row, time_of
+from dil.sync.logs import Row
 from dil.sync.plan import Plan
 from dil.sync.task_log import TaskLog
 from dil.sync.task_merge import merge_task
@@ -19,8 +19,8 @@ from dil.vault.domains import Domain
 
 
 class TaskRepair:
-    def __init__(self, plan: Plan, *, may_renumber: bool) -> None:
-        self.plan, self.may_renumber = plan, may_renumber
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
         self.tasks = identities.identify(plan)
         self.clashes = renumber.clashes(self.tasks)
         self.log_versions = renumber.read_logs(plan.versions.get(layout.TASK_LOG, []), self.clashes)
@@ -33,47 +33,50 @@ class TaskRepair:
                     self.indexed.setdefault(row[0], []).append(row)
         self.origins = Counter(task.origin for task in self.tasks)
         self.entries: dict[str, Entry] = {}
+        self.places: set[str] = set()
         self.waiting: set[str] = set()  # ids whose index rows stay as they are
 
-    def run(self, *, may_sort: bool) -> None:
-        """`may_sort` allows moving rows in a log that came as one file."""
-        plan, log = self.plan, self.log
-        held = self._held_back()
-        is_held = bool(held) or self._awaits_tasks()
-        texts = [version.document.text for version in plan.versions.get(layout.TASK_LOG, [])]
-        is_rewritten = len(texts) > 1 or any(version.meant for version in self.log_versions)
-        is_mixed = any(map(log.rows_about, (t.id for t in self.tasks if t.awaits_number)))
-        if not is_held and (is_rewritten or is_mixed or (may_sort and self._is_misordered())):
-            log.sort()
-        found = {} if held else self.clashes
-        followed = references.References(found, self.log_versions if found else [], log)
-        followed.note_absent({task.first_id for task in self.tasks})
-        references.follow_in_notes(plan, followed)
-        tasks = [
-            task._replace(versions=[followed.in_task(task, v) for v in task.versions])
-            if found
-            else task
-            for task in self.tasks
-            if task.first_id not in held
-        ]
-        newest = max((time_of(row[0]) for row in log.rows if row[0][:1].isdigit()), default="")
+    def run(self, *, may_renumber: bool) -> None:
+        # Tasks that share an id may share a file too, so they wait together.
+        self.waiting = {task.first_id for task in self.tasks if self._waits(task, may_renumber)}
+        is_paused = any(t.awaits_number and t.first_id in self.waiting for t in self.tasks)
+        # The versions of the log are the evidence of who meant which task, so they wait as well.
+        keeps_versions = is_paused or self._awaits_tasks()
+        is_changed = len(self.log_versions) > 1 or any(v.is_rewritten for v in self.log_versions)
+        if is_changed or (not self.plan.may_be_blended and self._is_misordered()):
+            self.log.sort()
+        tasks, doubts = [t for t in self.tasks if t.first_id not in self.waiting], {}
+        if self.clashes and not is_paused:
+            found = references.References(self.clashes, self.log_versions, self.log)
+            tasks, doubts = found.follow(self.plan, tasks), found.doubts
         for task in tasks:
-            if entry := self._merged(task, followed.doubts.get(task.first_id, set())):
-                self.entries[task.id] = self._adopted(task, entry, newest or _NO_TIME)
-        for entry, message in cycles.broken(self.entries, plan.settled):
-            plan.put(entry.path, entry.document.text, "merge", message)
-        self._write_log(texts, is_held)
+            entry = self._merged(task, doubts.get(task.first_id, set()))
+            self.entries[task.id] = self._adopted(task, entry)
+        for entry, message in cycles.broken(self.entries, self.plan.settled):
+            self.plan.put(entry.path, entry.document.text, "merge", message)
+        self._write_log(keeps_versions)
 
-    def _held_back(self) -> set[str]:
-        held = {
-            task.first_id for task in self.tasks if task.awaits_number and not self.may_renumber
-        }
-        for task_id in sorted(held):
-            path = self.clashes[task_id].renumbered[0].versions[0].path
+    def _waits(self, task: Task, may_renumber: bool) -> bool:
+        if task.awaits_number and not may_renumber:
+            message = f"Two tasks have the id {task.first_id}"
             remedy = "Run `dil reconcile`, which gives the younger one a new id."
-            self.plan.report("duplicate-id", path, f"Two tasks have the id {task_id}", remedy)
-        self.waiting |= held
-        return held
+            self.plan.report("duplicate-id", task.versions[0].path, message, remedy)
+            return True
+        fields = task.versions[0].document.fields
+        if self.plan.settled or all(v.document.fields == fields for v in task.versions[1:]):
+            return False
+        # A change that was made while two tasks shared an id may be logged under either.
+        ids = [
+            t.id
+            for t in (
+                self.clashes[task.first_id].tasks if task.first_id in self.clashes else [task]
+            )
+        ]
+        ahead = [v for v in task.versions if not any(self.log.has_seen(i, v.document) for i in ids)]
+        for version in ahead:
+            at = task_log.changed_at(version.document)
+            self.plan.wait(version.path, f"the log rows of its change at {at}")
+        return bool(ahead)
 
     def _awaits_tasks(self) -> bool:
         prefixes = tuple(f"{d.prefix}-" for d in self.plan.domains.values() if d.automatic)
@@ -84,78 +87,59 @@ class TaskRepair:
 
     def _is_misordered(self) -> bool:
         """Whether a text merge put an earlier change of status below a later one."""
-        for task in self.tasks:
-            logged = self.log.status(task.id)
-            if logged and any(as_word(v.document.get("status")) != logged for v in task.versions):
-                if self.log.steps(task.id, "status")[-1].new != logged:
-                    return True
-        return False
+        return any(
+            self.log.steps(task.id, "status")[-1].new != logged
+            for task in self.tasks
+            if (logged := self.log.status(task.id))
+            if any(as_word(v.document.get("status")) != logged for v in task.versions)
+        )
 
-    def _merged(self, task: Task, doubts: set[str]) -> Entry | None:
-        """Plan the task's one file. None if its versions must wait."""
-        plan, log, versions = self.plan, self.log, task.versions
-        indexed = self.indexed.get(task.id, [])
-        if task.is_renumbered:
-            versions = [
-                version._replace(document=_with_id(task, version.document)) for version in versions
-            ]
-        if (
-            not plan.settled
-            and len({v.document.text[: v.document.body_start] for v in versions}) > 1
-        ):
-            for version in (v for v in versions if not log.has_seen(task.id, v.document)):
-                at = task_log.changed_at(version.document)
-                plan.wait(version.path, f"the log rows of its change at {at}")
-                self.waiting.add(task.id)
-                return None
-        document = merge_task(task.id, versions, log, [as_word(r[adopt.STATUS]) for r in indexed])
-        path, document = self._placed(task, document)
-        text = document.text
+    def _merged(self, task: Task, doubts: set[str]) -> Entry:
+        """Plan the task's one file."""
+        versions, indexed = task.versions, self.indexed.get(task.id, [])
+        action, message = "follow", "follows a renumbered task"
+        if len(versions) > 1 or layout.conflict_original(versions[0].path):
+            action, message = "merge", f"merged {len(versions)} version(s)"
+        if task.awaits_number:
+            action, message = "renumber", f"was {task.first_id}, which an older task keeps"
+            versions = [v._replace(document=_with_id(task, v.document)) for v in versions]
+            change = ledger.describe("task_id", task.first_id, task.id)
+            self.log.add_once(task.origin.created_at, task.id, action, change, renumber.REASON)
+        statuses = [as_word(row[adopt.STATUS]) for row in indexed]
+        path, document = self._placed(task, merge_task(task.id, versions, self.log, statuses))
         if task.is_renumbered and doubts:
             why = f"these name {task.first_id}, and may mean this task or the one that kept that id"
             listed = text_merge.conflict_section(why, "\n".join(sorted(doubts)))
-            document = frontmatter.parse(text_merge.with_conflicts(text, [listed]))
-        if task.awaits_number:
-            change = ledger.describe("task_id", task.first_id, task.id)
-            if all(row[task_log.CHANGES] != change for row in log.rows_about(task.id)):
-                log.add(
-                    task.origin.created_at, task.id, "renumber", change, "an older task has that id"
-                )
-            action, message = "renumber", f"was {task.first_id}, the id of an older task"
-        elif len(versions) > 1 or versions[0].path != path:
-            action, message = "merge", f"merged {len(versions)} version(s)"
-        else:
-            action, message = "follow", "follows a renumbered task"
-        if len(versions) > 1 or document.text != plan.text(path):
-            # The path of a renumbered task's old file may have gone to the task that keeps the id.
-            gone = [v for v in versions if v.path not in plan.texts]
-            plan.put(path, document.text, action, message, gone)
-        return Entry(task.id, path, document, log, indexed)
+            document = frontmatter.parse(text_merge.with_conflicts(document.text, [listed]))
+        self.places.add(path)
+        gone = [version for version in versions if version.path not in self.places]
+        self.plan.put(path, document.text, action, message, gone)
+        return Entry(task.id, path, document, self.log, indexed)
 
     def _placed(self, task: Task, document: Document) -> tuple[str, Document]:
         """An edit follows a move to the archive, unless it reopened the task."""
-        has_ended = as_word(document.get("status")) in lifecycle.TERMINAL
         paths = {layout.conflict_original(v.path) or v.path for v in task.versions}
-        if task.is_renumbered:
-            paths = {renumber.with_new_ids(path, {task.first_id: task.id}) for path in paths}
+        if task.awaits_number or not self.places.isdisjoint(paths):
+            paths = {f"{os.path.dirname(path)}/{task.id}.md" for path in paths}
+        if len(paths) == 1:
+            return paths.pop(), document
+        has_ended = as_word(document.get("status")) in lifecycle.TERMINAL
 
         def preference(path: str) -> tuple[bool, bool, str]:
             folder = self.plan.folders[os.path.dirname(path)]
             return folder.archived != has_ended, not path.endswith(f"/{task.id}.md"), path
 
         path, *others = sorted(paths, key=preference)
-        if task.awaits_number and task.id not in path:
-            path = f"{os.path.dirname(path)}/{task.id}.md"
-        if others:
-            # The file that stays must change, as its deletion may be on its way and an edit beats that.
-            previous = sorted({*as_list(document.fields.get("previous_paths")), *others})
-            document = frontmatter.edit(document, {"previous_paths": previous}, path)
-        return path, document
+        # The file that stays must change: its deletion may be on its way, and an edit beats that.
+        previous = sorted({*as_list(document.fields.get("previous_paths")), *others})
+        return path, frontmatter.edit(document, {"previous_paths": previous}, path)
 
-    def _adopted(self, task: Task, entry: Entry, fallback_time: str) -> Entry:
+    def _adopted(self, task: Task, entry: Entry) -> Entry:
         plan = self.plan
         domain = plan.domains[plan.folders[os.path.dirname(entry.path)].domain]
-        entry, keys = adopt.completed(entry, domain, fallback_time)
+        entry, keys = adopt.completed(entry, domain)
+        if blended := adopt.unblended(entry, is_likely=plan.may_be_blended and plan.settled):
+            entry, keys = entry.edited(blended), [*keys, *blended]
         if keys:
             plan.put(entry.path, entry.document.text, "adopt", f"set {', '.join(keys)}")
         if task.first_id not in self.clashes:
@@ -171,37 +155,34 @@ class TaskRepair:
         return entry
 
     def _log_arrival(self, task: Task, entry: Entry, domain: Domain) -> None:
+        """Log a task that was added or moved by hand."""
         plan, at = self.plan, task_log.changed_at(entry.document)
         places = {row[adopt.PATH] for row in entry.indexed}
         if not self.log.rows_about(task.id) and (at or not entry.indexed):
             # Only a tool writes `changed_at`, unless a person copied another task's file.
-            is_copied = bool(task.origin.created_at) and self.origins[task.origin] > 1
-            if at and not is_copied and not plan.settled:
+            if at and self.origins[task.origin] == 1 and not plan.settled:
                 plan.wait(entry.path, "the log rows of its creation")
             else:
                 adopt.log_creation(entry, domain)
                 plan.note("adopt", entry.path, "logged as a task that was added by hand")
-        elif len(places) == 1 and entry.path not in places and len(task.versions) == 1:
-            source, listed = places.pop(), plan.text(f"{os.path.dirname(entry.path)}/index.md")
-            if (
-                plan.folder_of(source)
-                and "/archived/" not in source
-                and task.id not in (listed or "")
-            ):
-                adopt.log_move(entry, source)
+        elif len(places) == len(task.versions) == 1 and entry.path not in places:
+            source = places.pop()
+            archived = plan.text(f"{os.path.dirname(entry.path)}/index.md") or ""
+            archived += plan.text(f"{os.path.dirname(source)}/index.md") or ""
+            # `dil task archive` lists what it moved, and logs nothing.
+            is_by_tool = f"| {task.id} " in archived and entry.status in lifecycle.TERMINAL
+            is_move = plan.folder_of(source) and source not in plan.found and not is_by_tool
+            if is_move and adopt.log_move(entry, source):
                 plan.note("adopt", entry.path, f"logged its move from {source}")
 
-    def _write_log(self, texts: list[str], is_held: bool) -> None:
-        plan, log = self.plan, self.log
-        versions = [] if is_held else plan.versions.get(layout.TASK_LOG, [])
-        if not log.is_sorted:
-            own = plan.text(layout.TASK_LOG) if is_held else "".join(texts)
-            texts = [own if own and own.strip() else rebuild._blank(layout.TASK_LOG)]
+    def _write_log(self, keeps_versions: bool) -> None:
+        plan, path = self.plan, layout.TASK_LOG
+        versions = [] if keeps_versions else plan.versions.get(path, [])
+        texts = [version.document.text for version in versions] or [plan.text(path) or ""]
+        texts = [text for text in texts if text.strip()] or [rebuild._blank(path)]
+        text = self.log.appended_to(texts[0]) if keeps_versions else self.log.text(texts)
         message = f"united {len(versions)} versions" if len(versions) > 1 else "brought up to date"
-        plan.put(layout.TASK_LOG, log.text(texts), "log", message, versions)
-
-
-_NO_TIME = "1970-01-01T00:00:00Z"
+        plan.put(path, text, "log", message, versions)
 
 
 def _with_id(task: Task, document: Document) -> Document:
