@@ -64,6 +64,9 @@ class _EntryLoader(yaml.CBaseLoader):
 @lru_cache(maxsize=4096)
 def parse_entry(source: str) -> Parsed | None:
     """The value of `key: value`, or None if that is not valid YAML."""
+    # YAML ends a line at these too, so it would see other entries than an edit does.
+    if any(mark in source for mark in "\r\x85\u2028\u2029"):
+        return None
     try:
         parsed: Parsed | None = YAMLHandler().load(source, Loader=_EntryLoader)
     except (yaml.YAMLError, UnicodeError):

@@ -1,20 +1,19 @@
 """Every check there is, in one read."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dil.errors import DilError
 from dil.markdown.links import link_key
 from dil.overview import name_checks, own_file_checks, record_checks
 from dil.results import Finding
-from dil.sync import setup_checks
+from dil.sync import needed, reconcile, setup_checks
 from dil.tasks import validate
 from dil.vault import Vault, cache, domains, layout, refs, registries, stage
 from dil.vault.note_table import NOTES
 
-# The findings that say the same whichever check made them.
-_ONCE_PER_FILE = ("conflict-copy", "conflict-markers", "not-utf8", "too-large", "not-a-file")
+_GROUP_OF_CODE = {"secret": "credentials", "conflict-copy": "sync", "sync-leftover": "sync"}
 
 
 class Group(NamedTuple):
@@ -51,43 +50,58 @@ def _needs_no_confirming(found: dict[str, list[Finding]]) -> bool:
 
 
 def _by_group(vault: Vault) -> dict[str, list[Finding]]:
-    tasks = [f for f in validate.check_once(vault).findings if f.code != "no-tasks"]
+    validation = validate.check_once(vault)
+    tasks = [finding for finding in validation.findings if finding.code != "no-tasks"]
     folders = name_checks.listing(vault)
     paths = [folder + entry.name for folder, entries in folders.items() for entry in entries]
+    names = list(name_checks.findings(folders))
     try:
         domains.load(vault.root)
-    except DilError:
+    except (DilError, OSError):
         # Without the domain registry there is no telling tasks from notes. `tasks` names it.
-        return {"tasks": tasks, "names": list(name_checks.findings(folders))}
+        return {"tasks": tasks, "names": names}
 
     def read(db: cache.Database) -> tuple[list[Finding], ...]:
-        indexes = own_file_checks.indexes(vault, db)
-        return record_checks.stored(db), list(_broken_links(db, paths)), list(indexes)
+        links, indexes = _broken_links(db, paths), own_file_checks.indexes(vault, db)
+        return record_checks.stored(db), list(links), list(indexes), needed.conflicts(db)
 
     views = record_checks.FINDINGS, refs.NAMES, refs.LINKS, NOTES
-    of_records, links, indexes = cache.read(vault, read, *views)
-    of_files = [*of_records, *own_file_checks.unscanned(vault, paths)]
-    names = list(name_checks.findings(folders))
-    is_of_sync = ("conflict-copy", "sync-leftover")
-    groups = {
-        "tasks": tasks,
-        "notes": [*(f for f in of_files if f.code != "secret"), *_kept(vault)],
-        "registries": [*own_file_checks.registries(vault), *registries.findings(vault)],
-        "indexes": indexes,
-        "links": links,
-        "names": [finding for finding in names if finding.code not in is_of_sync],
-        "credentials": [finding for finding in of_files if finding.code == "secret"],
-        "sync": [*(f for f in names if f.code in is_of_sync), *setup_checks.findings(vault)],
-    }
-    seen: set[tuple[str, str]] = set()
-    return {name: list(_unseen(members, seen)) for name, members in groups.items()}
+    of_records, links, indexes, unresolved = cache.read(vault, read, *views)
+    if needed.is_needed(vault, validation):
+        unresolved += _beyond_reconcile(vault)
+    return _regrouped(
+        {
+            "tasks": tasks,
+            "notes": [*of_records, *_kept(vault)],
+            "registries": [*registries.findings(vault), *own_file_checks.registries(vault)],
+            "indexes": [*own_file_checks.unscanned(vault, paths), *indexes],
+            "links": links,
+            "names": names,
+            "credentials": [],
+            "sync": [*unresolved, *setup_checks.findings(vault)],
+        }
+    )
 
 
-def _unseen(findings: Iterable[Finding], seen: set[tuple[str, str]]) -> Iterator[Finding]:
-    for finding in findings:
-        if finding.code not in _ONCE_PER_FILE or (finding.code, finding.path) not in seen:
-            seen.add((finding.code, finding.path))
-            yield finding
+def _beyond_reconcile(vault: Vault) -> list[Finding]:
+    """What a reconcile would leave waiting, without the conflicts that it has yet to write down."""
+    try:
+        unresolved = reconcile.preview(vault).unresolved
+    except (DilError, OSError):
+        # Whatever stops a reconcile is among the other findings, or is a write in progress.
+        return []
+    return [finding for finding in unresolved if finding.code != "unresolved-conflict"]
+
+
+def _regrouped(found: dict[str, list[Finding]]) -> dict[str, list[Finding]]:
+    """Each finding in the group of its kind, and once, though several checks may come upon it."""
+    groups: dict[str, list[Finding]] = {name: [] for name in found}
+    first_group: dict[tuple[str, str], str] = {}
+    for name, findings in found.items():
+        for finding in findings:
+            if first_group.setdefault((finding.code, finding.path), name) == name:
+                groups[_GROUP_OF_CODE.get(finding.code, name)].append(finding)
+    return groups
 
 
 def _broken_links(db: cache.Database, paths: list[str]) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """Who changed what, from the task log and the log of every scope."""
 
-import re
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from dil.markdown import tables
 from dil.markdown.document import Fault
 from dil.markdown.values import as_key, as_list
 from dil.results import Finding
-from dil.vault import Vault, domains, journal, layout, records, refs, scopes
+from dil.vault import Vault, cache, domains, journal, layout, records, refs, scopes
 
 DEFAULT_LIMIT = 20
 
@@ -46,7 +46,9 @@ def history(vault: Vault, ref: str | None = None, limit: int = DEFAULT_LIMIT) ->
 def _logged(vault: Vault) -> tuple[list[Event], list[Finding]]:
     found: list[Event] = []
     problems = []
-    for log in [layout.TASK_LOG, *(f"{s}/{layout.SCOPE_LOG}" for s in scopes.all_scopes(vault))]:
+    # `_shared` last, because within one second a note is more likely to arrive there than to leave.
+    of_scopes = (f"{scope}/{layout.SCOPE_LOG}" for scope in reversed(scopes.all_scopes(vault)))
+    for log in [layout.TASK_LOG, *of_scopes]:
         text = records.read_text(vault, log)
         if isinstance(text, Fault):
             message = f"{log} {text.message}"
@@ -81,9 +83,10 @@ def _names_of(vault: Vault, ref: str, logged: set[str]) -> set[str]:
     fields = record.document.fields
     known = [path, path.removeprefix(f"{layout.TRASH}/"), *as_list(fields.get("previous_paths"))]
     if record.domain is not None:
-        file_name = re.sub(r".*/|\.md$", "", path)
-        known.append(record.document.get("task_id") or file_name)
+        known.append(record.document.get("task_id") or os.path.basename(path).removesuffix(".md"))
         # After a repair, the id that a task had before belongs to the task that kept it.
-        earlier = as_list(fields.get("previous_ids"))
-        known += [i for i in earlier if refs.resolve_anywhere(vault, i) == path]
+        if earlier := as_list(fields.get("previous_ids")):
+            known += cache.read(
+                vault, lambda db: [i for i in earlier if refs.targets(db, i) == [path]], refs.NAMES
+            )
     return set(map(as_key, known))

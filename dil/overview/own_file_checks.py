@@ -8,8 +8,10 @@ from dil.errors import DilError
 from dil.markdown import sections, tables
 from dil.markdown.document import Fault
 from dil.markdown.values import as_key, as_word
+from dil.memory.notes import holds_tasks
 from dil.overview.record_checks import credentials
 from dil.results import Finding
+from dil.sync.indexes import needs_row
 from dil.tasks import reminders
 from dil.tasks.file_rules import RECONCILE
 from dil.vault import Vault, cache, domains, layout, records, schemas, scopes
@@ -44,7 +46,7 @@ def indexes(vault: Vault, db: cache.Database) -> Iterator[Finding]:
     """Whether each scope's index lists its notes, once each, and no others. Needs NOTES."""
     for scope in scopes.all_scopes(vault):
         index = f"{scope}/{layout.SCOPE_INDEX}"
-        sql = "SELECT path, shelved FROM notes WHERE path > ? AND path < ? ORDER BY path"
+        sql = "SELECT path, record FROM notes WHERE path > ? AND path < ? ORDER BY path"
         notes = {as_key(row[0]): row for row in db.execute(sql, (f"{scope}/", f"{scope}0"))}
         listed = set()
         for line, (path, *_) in tables.rows(_text(vault, index)):
@@ -57,14 +59,15 @@ def indexes(vault: Vault, db: cache.Database) -> Iterator[Finding]:
                 message = f"{index} lists {path}, which does not exist"
                 yield Finding("warning", "index-orphan", index, line, message, RECONCILE)
             listed.add(key)
-        for key, (path, shelved) in notes.items():
-            if key not in listed and not shelved and _needs_a_row(path):
+        for key, (path, record_id) in notes.items():
+            if key not in listed and _needs_a_row(vault, cache.record(db, record_id)):
                 message = f"{path} is not listed in {index}"
                 yield Finding("warning", "not-indexed", path, None, message, RECONCILE)
 
 
-def _needs_a_row(path: str) -> bool:
-    return "/_" not in path and path != layout.RECURRING
+def _needs_a_row(vault: Vault, record: records.Record) -> bool:
+    path = record.path
+    return needs_row(path, record.document) and not holds_tasks(vault, os.path.dirname(path))
 
 
 def registries(vault: Vault) -> Iterator[Finding]:

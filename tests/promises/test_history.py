@@ -1,0 +1,41 @@
+from tests.helpers import ACTIVE, write
+from tests.promises.stocked import NOTE
+
+
+def test_a_tasks_history_says_who_changed_what_newest_first(cli, stocked):
+    cli("task", "set", "DIL-1101", "--priority", "high", "--assistant", "gemini")
+
+    entries = cli.json("history", "Fix the gate")["entries"]
+
+    assert [(entry["actor"], entry["change"]) for entry in entries] == [
+        ("gemini", "priority: normal->high"),
+        ("codex", "created canonical personal task"),
+    ]
+
+
+def test_a_notes_history_follows_it_across_scopes_and_into_the_trash(cli, stocked):
+    cli("promote", NOTE)
+    cli("forget", "Deploy day", "--reason", "a | b")
+
+    entries = cli.json("history", "Deploy day")["entries"]
+
+    assert {entry["action"] for entry in entries} == {"create", "relocate", "retire"}
+    assert (entries[0]["reason"], entries[-1]["action"]) == ("a | b", "create")
+
+
+def test_a_record_that_is_gone_has_a_history_and_an_unknown_one_is_an_error(cli, stocked):
+    cli("forget", NOTE, "--reason", "private", "--permanent")
+    (stocked / ACTIVE / "DIL-1101.md").unlink()
+
+    assert cli.json("history", NOTE)["entries"][0]["action"] == "delete"
+    assert cli.json("history", "dil-1101")["total"] == 1
+    assert cli.json("history", "DIL-9", code=2)["error"]["code"] == "not-found"
+
+
+def test_the_list_is_short_and_one_bad_log_hides_no_other(cli, stocked):
+    write(stocked, "server/gemini/handoffs/change_log.md", b"\xff")
+
+    ran = cli("history", "--limit", "2")
+
+    assert ran.out.splitlines()[2:] == ["5 more not shown; --limit 0 shows all."]
+    assert "server/gemini/handoffs/change_log.md:1 is not UTF-8" in ran.err
