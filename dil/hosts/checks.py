@@ -5,16 +5,19 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Literal, NamedTuple
 
 from dil.errors import DilError, explain
 from dil.hosts import places, record
+from dil.hosts.known import Host
 from dil.hosts.pieces import Hooks, Piece, Server, argv_of
 from dil.hosts.record import Installation
 from dil.hosts.settings import Settings
 from dil.results import Finding
-from dil.vault import Vault, files, locate
+from dil.vault import Vault, domains, files, locate
+from dil.vault.registries import value_at
 
 _START_SECONDS = 60
 Starts = Callable[[tuple[str, ...]], bool]
@@ -43,15 +46,20 @@ def wiring(vault: Vault) -> list[Wiring]:
         return [Wiring("all", False, "cannot be checked", [damaged])]
     starts = cache(_starts)
     checked = [_checked(vault, one, starts) for one in installations]
-    return checked + [
-        Wiring(host.name, False, f"not wired; `dil install {host.name}` does that", [])
-        for host in places.found()
-        if all(one.host != host.name for one in installations)
-    ]
+    wired = {one.host for one in installations}
+    return checked + [_unwired(host) for host in places.found() if host.name not in wired]
 
 
 def wiring_findings(vault: Vault) -> list[Finding]:
     return [finding for host in wiring(vault) for finding in host.findings]
+
+
+def _unwired(host: Host) -> Wiring:
+    with suppress(DilError, OSError):
+        settings = domains.read_json(os.path.join(places.user_folder(host), "settings.json"))
+        if value_at(settings, "enabledPlugins", "dil@dil"):
+            return Wiring(host.name, True, "has the plugin, which `claude plugin list` checks", [])
+    return Wiring(host.name, False, f"not wired; `dil install {host.name}` does that", [])
 
 
 def _checked(vault: Vault, one: Installation, starts: Starts) -> Wiring:

@@ -47,8 +47,8 @@ def assistant_of(host: Host, payload: Payload, given: str | None) -> str | None:
     return given or (None if is_in_environment else host.assistant)
 
 
-def _join(vault: Vault, payload: Payload) -> None:
-    vault.lock_wait = 0
+def _join(vault: Vault, payload: Payload, lock_wait: float) -> None:
+    vault.lock_wait = lock_wait
     if session := payload.get("session_id") or payload.get("conversation_id"):
         vault.session = str(session)
 
@@ -56,7 +56,7 @@ def _join(vault: Vault, payload: Payload) -> None:
 def session_start(vault: Vault, host: Host, payload: Payload, project: str | None = None) -> Reply:
     from dil.overview.context import context
 
-    _join(vault, payload)
+    _join(vault, payload, lock_wait=0)
     # The context is worth giving even if the vault or the cache folder cannot be written.
     with suppress(DilError, OSError):
         validation = _reconciled(vault)
@@ -75,7 +75,8 @@ def _reconciled(vault: Vault) -> Validation:
     from dil.sync.needed import is_needed
 
     validation = check_once(vault)
-    with suppress(DilError, OSError):
+    # Whatever stops the repair, it has changed nothing, and the context names what is unmerged.
+    with suppress(Exception):
         if is_needed(vault, validation):
             from dil.sync.reconcile import reconcile
 
@@ -96,7 +97,8 @@ def stop(vault: Vault, host: Host, payload: Payload) -> Reply:
     is_second_try = payload.get("stop_hook_active") or payload.get("loop_count")
     if is_second_try or payload.get("status") in ("aborted", "error"):
         return {}
-    _join(vault, payload)
+    # Long enough for another agent's write to end, which may be all that the error is.
+    _join(vault, payload, lock_wait=0.5)
     if not (errors := gate.new_errors(vault)):
         return {}
     if host.name == "cursor":

@@ -40,7 +40,7 @@ def register(vault: Vault) -> Registered:
             transaction,
             MACHINES,
             lambda entry: as_key(str(value_at(entry, "machine"))) == vault.machine,
-            {"machine": vault.machine, "status": "active", "agent_runtime_host": reach},
+            _new_machine(vault, reach),
             {"agent_runtime_host": address, "attributes": attributes},
         )
         if is_person or vault.assistant is None:
@@ -65,7 +65,6 @@ def _discover(vault: Vault) -> tuple[dict[str, str], dict[str, Any]]:
         "os": system.sysname.lower(),
         "arch": system.machine,
         "user_home": os.path.expanduser("~"),
-        "discovered_from": ["uname"],
     }
     node = _tailscale_node(vault)
     if addresses := as_list(value_at(node, "TailscaleIPs")):
@@ -110,6 +109,15 @@ def _agent_id(vault: Vault, assistant: str) -> tuple[str, bool]:
                 return agent_id, as_key(home) == vault.machine
     is_taken = any(value_at(entry, "agent_id") == assistant for entry in entries)
     return qualified if is_taken else assistant, True
+
+
+def _new_machine(vault: Vault, reach: dict[str, str]) -> dict[str, Any]:
+    return {
+        "machine": vault.machine,
+        "status": "active",
+        "agent_runtime_host": reach,
+        "attributes": {"discovered_from": ["uname"]},
+    }
 
 
 def _new_agent(vault: Vault, agent_id: str, owner: str, reach: dict[str, str]) -> dict[str, Any]:
