@@ -12,7 +12,7 @@ from dil.hosts import gate
 from dil.hosts.known import HOSTS, Host
 from dil.results import Finding
 from dil.tasks.validate import Validation, check_once
-from dil.vault import Vault, files, identity
+from dil.vault import Vault, cache, files, identity
 
 Payload = dict[str, Any]
 Reply = dict[str, Any]
@@ -57,17 +57,18 @@ def session_start(vault: Vault, host: Host, payload: Payload, project: str | Non
     from dil.overview.context import context
 
     _join(vault, payload, lock_wait=0)
-    # The context is worth giving even if the vault or the cache folder cannot be written.
-    with suppress(DilError, OSError):
-        validation = _reconciled(vault)
-        # After a compaction the same session goes on, and its own errors must not turn old.
-        if payload.get("source") != "compact" or gate.baseline(vault) is None:
-            gate.begin(vault, validation)
     # Cursor runs the user's hooks in its own folder.
     roots = payload.get("workspace_roots")
-    folder = roots[0] if isinstance(roots, list) and roots else payload.get("cwd")
-    text = context(vault, project=project, folder=folder if isinstance(folder, str) else None).text
-    return start_reply(host, text)
+    named = roots[0] if isinstance(roots, list) and roots else payload.get("cwd")
+    folder = named if isinstance(named, str) else None
+    with cache.one_scan(vault):
+        # The context is worth giving even if the vault or the cache folder cannot be written.
+        with suppress(DilError, OSError):
+            validation = _reconciled(vault)
+            # After a compaction the same session goes on, and its own errors must not turn old.
+            if payload.get("source") != "compact" or gate.baseline(vault) is None:
+                gate.begin(vault, validation)
+        return start_reply(host, context(vault, project=project, folder=folder).text)
 
 
 def _reconciled(vault: Vault) -> Validation:

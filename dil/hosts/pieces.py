@@ -172,7 +172,7 @@ class Hooks(NamedTuple):
         for event in self.value["hooks"]:
             listed = settings.get(["hooks", event], list) or []
             for keys, _ in reversed(list(_our_handlers(listed))):
-                is_alone = len(keys) == 1 or len(listed[keys[0]]["hooks"]) == 1
+                is_alone = len(keys) == 1 or len(listed[int(keys[0])]["hooks"]) == 1
                 settings.drop(["hooks", event, *(keys[:1] if is_alone else keys)])
         if settings.was_absent(["version"]) and list(settings.get([])) == ["version"]:
             settings.drop(["version"])

@@ -27,7 +27,7 @@ class Settings:
     def __init__(self, path: str, syntax: Syntax, text: str, earlier: Earlier) -> None:
         self.path, self.syntax, self.text, self.earlier = path, syntax, text, earlier
 
-    def refusal(self, cause: str, line: int | None = None) -> BadInput:
+    def _refusal(self, cause: str, line: int | None = None) -> BadInput:
         remedy = "Correct that file and run the command again. Nothing was changed."
         return BadInput("bad-settings", f"{self.path} {cause}", remedy, self.path, line=line)
 
@@ -42,20 +42,23 @@ class Settings:
         except (ValueError, RecursionError) as error:
             language = "TOML" if self.syntax == "toml" else "JSON"
             line = getattr(error, "lineno", None)
-            raise self.refusal(f"is not valid {language}: {error}", line) from None
+            raise self._refusal(f"is not valid {language}: {error}", line) from None
 
     def get(self, keys: Keys, kind: type = dict) -> Any:
         """The value, or None if it is not there. Anything of another shape is refused."""
         value = self._content()
-        for depth in range(len(keys) + 1):
-            if not isinstance(value, dict if depth < len(keys) else kind):
-                place = ".".join(map(str, keys[:depth])) or "the top level"
-                raise self.refusal(f"has a value of the wrong type at {place}")
-            if depth < len(keys):
-                if keys[depth] not in value:
-                    return None
-                value = value[keys[depth]]
+        for depth, key in enumerate(keys):
+            self._require(value, dict, keys[:depth])
+            if key not in value:
+                return None
+            value = value[key]
+        self._require(value, kind, keys)
         return value
+
+    def _require(self, value: object, kind: type, keys: Keys) -> None:
+        if not isinstance(value, kind):
+            place = ".".join(map(str, keys)) or "the top level"
+            raise self._refusal(f"has a value of the wrong type at {place}")
 
     def was_absent(self, keys: Keys) -> bool:
         return self.earlier.get(json.dumps(keys), "") is None
