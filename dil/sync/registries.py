@@ -42,22 +42,28 @@ def merge_tables(documents: Sequence[Document], base: Document | None) -> Docume
 def plan_other(plan: Plan, path: str) -> None:
     """A file that is not Markdown has no room for what is undecided, so that stays beside it."""
     versions = plan.versions[path]
-    # The file under its own name goes first, so that a second run decides as the first did.
-    text, *others = dict.fromkeys(
-        v.document.text for v in sorted(versions, key=lambda v: (v.path != path, v.document.text))
-    )
-    base = record_merge.ancestor(versions)
-    merge = _merge_json if path.endswith(".json") else _merge_lines
-    undecided = []
-    for other in others:
-        text, is_clean = merge(text, other, base and base.text)
-        undecided += [] if is_clean else [other]
+    texts, base = sorted({v.document.text for v in versions}), record_merge.ancestor(versions)
+    text, undecided = _merge_all(path, texts, base and base.text)
+    if undecided:
+        # The values of the file itself stand, so that a second run decides as the first did.
+        texts.sort(key=lambda text: text != plan.text(path))
+        text, undecided = _merge_all(path, texts, base and base.text)
     kept = [v for v in versions if v.path != path and v.document.text in undecided]
     gone = [version for version in versions if version not in kept]
     plan.put(path, text, "merge", f"merged {len(versions)} version(s)", gone)
     for other in undecided:
         copy = next((v.path for v in kept if v.document.text == other), None)
         keep_beside(plan, path, other, copy)
+
+
+def _merge_all(path: str, texts: list[str], base: str | None) -> tuple[str, list[str]]:
+    """The merged text, and the versions that it does not hold in full."""
+    merge = _merge_json if path.endswith(".json") else _merge_lines
+    text, undecided = texts[0], []
+    for other in texts[1:]:
+        text, is_clean = merge(text, other, base)
+        undecided += [] if is_clean else [other]
+    return text, undecided
 
 
 def keep_beside(plan: Plan, path: str, text: str, copy: str | None = None) -> None:

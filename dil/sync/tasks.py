@@ -108,9 +108,9 @@ class TaskRepair:
         statuses = [as_word(row[adopt.STATUS]) for row in indexed]
         path, document = self._placed(task, merge_task(task.id, versions, self.log, statuses))
         if task.is_renumbered and doubts:
-            why = f"these name {task.first_id}, and may mean this task or the one that kept that id"
-            listed = text_merge.conflict_section(why, "\n".join(sorted(doubts)))
-            document = frontmatter.parse(text_merge.with_conflicts(document.text, [listed]))
+            why = f"names {task.first_id}, which may mean this task or the one that kept that id"
+            listed = (text_merge.conflict_section(f"{source} {why}") for source in doubts)
+            document = frontmatter.parse(text_merge.with_conflicts(document.text, listed))
         self.places.add(path)
         gone = [version for version in versions if version.path not in self.places]
         self.plan.put(path, document.text, action, message, gone)

@@ -16,8 +16,10 @@ _STAMP = re.compile(r"- (\d{4}-\d\d-\d\d\S*)")
 _LISTED = re.compile(r"\s*([-*+] |\d+[.)] |\||$)|\s{2}")
 
 
-def conflict_section(why: str, kept: str) -> str:
+def conflict_section(why: str, kept: str = "") -> str:
     """Fenced, so that the kept text adds no heading, link or key to the record."""
+    if not kept:
+        return f"{CONFLICT_HEADING}\n\n{why}\n"
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", kept))])
     return f"{CONFLICT_HEADING}\n\n{why}:\n\n{fence}\n{kept.strip(chr(10))}\n{fence}\n"
 

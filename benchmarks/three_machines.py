@@ -1,0 +1,47 @@
+"""The long form of the three-machine model test: python -m benchmarks.three_machines"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+from tests.sync import model
+from tests.sync.engines import ENGINES
+
+
+def passes(engine: str, seed: int, operations: int) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(HOME=folder, XDG_CACHE_HOME=folder, XDG_CONFIG_HOME=folder)
+        try:
+            model.run(Path(folder), engine, seed, operations)
+        except Exception:
+            print(f"{engine}, seed {seed}: {traceback.format_exc(limit=-1)[-900:]}", flush=True)
+            return False
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=200)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--operations", type=int, default=200)
+    parser.add_argument("--engine", choices=ENGINES, action="append")
+    args = parser.parse_args()
+    failures = 0
+    for engine in args.engine or ENGINES:
+        began = time.process_time()
+        seeds = range(args.first_seed, args.first_seed + args.seeds)
+        passed = sum(passes(engine, seed, args.operations) for seed in seeds)
+        failures += args.seeds - passed
+        took = time.process_time() - began
+        print(
+            f"{engine}: {passed} of {args.seeds} seeds pass, in {took:.0f} CPU-seconds", flush=True
+        )
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
