@@ -4,7 +4,7 @@ import os
 
 from dil.errors import BadInput, Conflict
 from dil.markdown.values import as_key
-from dil.memory import notes, promote
+from dil.memory import forget, notes, promote
 from dil.vault import Vault, access, identity, layout, scopes
 from dil.vault.transaction import Transaction, transact
 
@@ -21,7 +21,7 @@ def scope_named(vault: Vault, name: str) -> str:
 
 
 def relocate_note(vault: Vault, path: str, scope: str, *, replace: bool = False) -> promote.Moved:
-    """`replace` lets it take the place of a note of its name, which `dil undo` can bring back."""
+    """`replace` lets it take the place of a note of its name, which goes to the trash."""
     source = vault.relative(path)
 
     def plan(transaction: Transaction) -> promote.Moved:
@@ -40,10 +40,9 @@ def relocate_note(vault: Vault, path: str, scope: str, *, replace: bool = False)
             if not replace:
                 message = f"target already exists: {vault.path(target)}"
                 raise Conflict("exists", message, "Pass --force to replace it.", target)
-            notes.open_note(transaction, target)
-            approval = access.permit(vault, target, "update", scope)
-            transaction.remove(target)
-            scopes.log_note(transaction, target, "delete", f"replaced by {source}{approval}", scope)
+            reason = f"replaced by {source}{access.permit(vault, target, 'update', scope)}"
+            forget.move_to_trash(transaction, target, notes.open_note(transaction, target), reason)
+            scopes.log_note(transaction, target, "retire", reason, scope)
         promote.relocate(transaction, source, target, scope)
         return promote.Moved(target, source, transaction.receipt)
 

@@ -103,6 +103,9 @@ def _spelled_out(program: Program, options: Mapping[str, str], argv: list[str]) 
             spelled.append(f"{places[0] if repeats else places.pop(0)}={argument}")
         else:
             raise wording.usage(f"Unknown arg: {argument}")
+    # argparse would drop this value, and leave a list in its place.
+    if any(argument.partition("=")[2] == "--" for argument in spelled):
+        raise wording.usage("-- alone cannot be a value")
     return spelled
 
 

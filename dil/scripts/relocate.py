@@ -33,7 +33,7 @@ RELOCATE = Program(
     {
         "--file PATH": "the note (required); may stand without its option",
         "--target-scope SCOPE": "shared, or machine/assistant (required)",
-        "--force": "replace a note that has its name there",
+        "--force": "move a note that has its name there to the trash",
         **DRY_RUN,
     },
     ("--file",),

@@ -34,15 +34,10 @@ def _archive(args: Args) -> int:
 
 def _rebuild(vault: Vault) -> list[Finding]:
     result = rebuild_index(vault)
-    process.say(f"Rebuilt index: {vault.path(result.path)}")
-    print(f"Updated counter next_id: {result.next_ids.get(MAIN_PREFIX, FIRST_ID)}")
+    rebuilt, updated = ("Would rebuild", "Would set") if vault.dry_run else ("Rebuilt", "Updated")
+    process.say(f"{rebuilt} index: {vault.path(result.path)}")
+    print(f"{updated} counter next_id: {result.next_ids.get(MAIN_PREFIX, FIRST_ID)}")
     return result.problems
-
-
-def _rebuild_only(args: Args) -> None:
-    if args.dry_run:
-        print("DRY RUN")
-    warn_of(_rebuild(open_vault(args)))
 
 
 ARCHIVE = Program(
@@ -51,7 +46,7 @@ ARCHIVE = Program(
 REBUILD = Program(
     "Write the task index again from the task files, and mend the counter.",
     "~/DIL",
-    _rebuild_only,
+    lambda args: warn_of(_rebuild(open_vault(args))),
     DRY_RUN,
     ("--base",),
 )

@@ -62,6 +62,7 @@ def test_a_dry_run_shows_32_lines_of_the_original_format(script, root):
         (("--domain", "personal"), 2, "Missing required args: --domain, --title"),
         (PERSONAL[:4], 2, "Missing required arg: --project (required for auto-ID domains)"),
         ((*PERSONAL, "--colour", "red"), 2, "Unknown arg: --colour"),
+        ((*PERSONAL, "--summary=--"), 2, "-- alone cannot be a value"),
         ((*PERSONAL, "stray"), 2, "Unknown arg: stray"),
         *(
             ((*PERSONAL, flag, "odd"), 2, f"Invalid {flag}: odd")

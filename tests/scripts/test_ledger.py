@@ -191,6 +191,7 @@ def test_rebuilding_mends_only_the_counter_that_is_wrong(script, add, root):
     edit(root, layout.TASK_INDEX, "| alice |", "| nobody |")
     write(root, layout.TASK_COUNTER, "## DIL\nnext_id: 7\n\n## LAB\nnext_id: 42\n")
 
+    assert script("rebuild_task_index", "--dry-run").out.startswith("Would rebuild index: ")
     ran = script("rebuild_task_index", root)
 
     assert ran.out == f"Rebuilt index: {root}/{layout.TASK_INDEX}\nUpdated counter next_id: 1101\n"

@@ -157,6 +157,7 @@ def test_replacing_a_shared_note_needs_force_and_approval(
     script(*args, "--force")
 
     assert BODY in target.read_text() and not note.exists()
+    assert "The first." in (root / "_shared/_trash/_shared/decisions/use-tabs.md").read_text()
     cli("undo", "--approved-by", "ana")
     assert "The first." in target.read_text() and BODY in note.read_text()
 
@@ -176,6 +177,17 @@ def test_a_note_goes_to_the_trash_and_comes_back_with_its_rows(script, note, roo
     assert f"| {NOTE} | Use tabs |" in (root / INDEX).read_text()
     actions = [row.split(" | ")[4] for row in (root / LOG).read_text().splitlines()[-2:]]
     assert actions == ["retire", "restore"]
+
+
+def test_a_removal_makes_a_missing_index_and_log(script, note, root):
+    (root / INDEX).unlink()
+    (root / LOG).unlink()
+
+    script(*REMOVE)
+    script("remove_memory", "--restore", "--file", NOTE)
+
+    assert NOTE in (root / INDEX).read_text()
+    assert f"| {NOTE} | retire | old |" in (root / LOG).read_text()
 
 
 def test_neither_trashing_nor_restoring_overwrites(script, note, root):

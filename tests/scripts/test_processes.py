@@ -1,7 +1,9 @@
 """Every name as a real process: from the checkout, from a wheel, through links, and in bash."""
 
 import os
+import pty
 import shutil
+import subprocess
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
@@ -138,6 +140,34 @@ def test_parallel_runs_get_their_own_ids_despite_the_original_s_stale_lock(root)
     assert dil.validate(dil.open_vault(root)).ok
 
 
+def at_a_terminal(name, *args, typed=b""):
+    ours, theirs = pty.openpty()
+    os.write(ours, typed)
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    subprocess.run([SCRIPTS / "bin" / name, *args], **streams, check=True, timeout=200)
+    os.write(theirs, b"END")
+    shown = b""
+    while not shown.endswith(b"END"):
+        shown += os.read(ours, 1 << 16)
+    os.close(ours)
+    os.close(theirs)
+    return shown.decode()
+
+
+def test_a_person_at_a_terminal_is_asked_for_approval_but_not_for_text(add, root):
+    add()
+    note = "_shared/lessons/t.md"
+
+    at_a_terminal("memory_tool", "create", "--type", "lesson", "--title", "T", "--scope", "shared")
+    asked = at_a_terminal(
+        "remove_memory", "--file", note, "--reason", "r", "--permanent", typed=b"y\n"
+    )
+    listed = at_a_terminal("task_tool", "search")
+
+    assert "Approve? [y/N]" in asked and not (root / note).exists()
+    assert "DIL-1100" in listed and "DIL-1100.md" not in listed
+
+
 @pytest.fixture
 def bash(spaced, program):
     """Runs strict bash after sourcing a library through a link in the vault."""
@@ -185,7 +215,8 @@ def test_the_registry_library(bash, spaced):
 
     ran = bash(
         "registry.sh",
-        """registry_parse_header "$_PROJECT_REGISTRY"; echo "${_REG_COL_ORDER[*]} ${_REG_COL_MAP[name]}"
+        """registry_parse_header "$_PROJECT_REGISTRY"
+        echo "${_REG_COL_ORDER[*]} ${_REG_COL_MAP[name]}"
         row=$(registry_build_row name='a|b=c' slug=x colour=red); echo "$row"
         registry_get_col "$row" name; registry_get_col "$row" colour
         registry_slug_exists garden; registry_slug_exists gard || echo no

@@ -4,6 +4,7 @@ import shlex
 from typing import NamedTuple
 
 from dil.errors import BadInput, DilError, explain
+from dil.markdown.values import as_list
 from dil.tasks.create import NewTask, add_task
 from dil.tasks.fields import flag_of
 from dil.tasks.jira import tool
@@ -73,8 +74,8 @@ def _first_prefix(domain: domains.Domain) -> str:
     """Of a Jira among the domain's ticket systems, else of any, else its own prefix."""
     systems = [s for s in domain.settings.get("ticket_systems") or () if isinstance(s, dict)]
     systems.sort(key=lambda system: system.get("type") != "jira")
-    listed = (prefix for system in systems for prefix in system.get("prefixes") or ())
-    return str(next(listed, domain.prefix)).rstrip("-")
+    listed = (prefix for system in systems for prefix in as_list(system.get("prefixes")))
+    return next(listed, domain.prefix)
 
 
 def _check_task(vault: Vault, new: NewTask, prefix: str) -> None:
