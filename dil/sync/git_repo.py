@@ -58,10 +58,13 @@ def _cause(stderr: str) -> str:
 
 
 class Repo:
-    """`scratch` is a folder beside the vault's files that lasts for one sync."""
+    """`scratch` is a folder that lasts for one sync. `work_tree` is the vault unless given."""
 
-    def __init__(self, vault: Vault, scratch: str | None, git_dir: str | None) -> None:
+    def __init__(
+        self, vault: Vault, scratch: str | None, git_dir: str | None, work_tree: str | None = None
+    ) -> None:
         self.vault, self.scratch, self.git_dir = vault, scratch, git_dir
+        self.work_tree = work_tree or vault.root
 
     def attempt(
         self,
@@ -76,7 +79,7 @@ class Repo:
             env[f"GIT_{role}_NAME"] = self.vault.scope or self.vault.machine
             env[f"GIT_{role}_EMAIL"] = f"dil@{self.vault.machine}"
         if self.git_dir:
-            env |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.vault.root}
+            env |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.work_tree}
         if index:
             env["GIT_INDEX_FILE"] = index
         command = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
@@ -87,7 +90,7 @@ class Repo:
                 # With no terminal ssh cannot ask, and a kill of our group leaves no lock of git's.
                 child = subprocess.Popen(
                     command,
-                    cwd=self.vault.root if self.git_dir else self.scratch,
+                    cwd=self.work_tree if self.git_dir else self.scratch,
                     env=env,
                     stdin=given,
                     stdout=into or subprocess.PIPE,
@@ -115,9 +118,12 @@ class Repo:
         return self.attempt("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").out or None
 
     def contains(self, commit: str | None, ancestor: str | None) -> bool:
-        if commit is None or ancestor in (None, commit):
-            return ancestor in (None, commit)
-        return self.attempt("merge-base", "--is-ancestor", str(ancestor), commit).ok
+        return ancestor is None or self.common_ancestor(commit, ancestor) == ancestor
+
+    def common_ancestor(self, one: str | None, other: str | None) -> str | None:
+        if one is None or other is None:
+            return None
+        return one if one == other else self.attempt("merge-base", one, other).out or None
 
     def tree_of(self, commit: str | None) -> str:
         """With no commit, the empty tree."""

@@ -72,12 +72,11 @@ def _tasks_of_a_twin(vault: Vault) -> Iterator[tuple[str, str, str]]:
                 yield machine, path, f"and another task were both made there as {task_id}"
     # This copy's history has every write made here since its oldest entry.
     writes = list(history.newest_first(vault))
-    if writes and not any(write.operation.startswith("import") for write in writes):
-        made_here = {os.path.basename(path) for write in writes for path in write.after}
-        for path, machine, created_at, task_ids in tasks:
-            is_known = made_here.intersection(f"{task_id}.md" for task_id in task_ids)
-            if machine == vault.machine and created_at > writes[-1].at and not is_known:
-                yield machine, path, "was made under that name, but not in this copy"
+    made_here = {os.path.basename(path) for write in writes for path in write.after}
+    for path, machine, created_at, task_ids in tasks if writes else ():
+        is_known = made_here.intersection(f"{task_id}.md" for task_id in task_ids)
+        if machine == vault.machine and created_at > writes[-1].at and not is_known:
+            yield machine, path, "was made under that name, but not in this copy"
 
 
 def _syncthing_folder(vault: Vault) -> str | None:
