@@ -50,10 +50,6 @@ def wiring(vault: Vault) -> list[Wiring]:
     return checked + [_unwired(host) for host in places.found() if host.name not in wired]
 
 
-def wiring_findings(vault: Vault) -> list[Finding]:
-    return [finding for host in wiring(vault) for finding in host.findings]
-
-
 def _unwired(host: Host) -> Wiring:
     with suppress(DilError, OSError):
         settings = domains.read_json(os.path.join(places.user_folder(host), "settings.json"))

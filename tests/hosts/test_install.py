@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from dil.hosts.checks import wiring, wiring_findings
+from dil.hosts.checks import wiring
 from dil.hosts.texts import END, START
 from dil.vault import json_text
 from tests.helpers import edit, snapshot, spawn, write
@@ -63,6 +63,10 @@ def tree(home):
 def load(path):
     text = path.read_text()
     return tomllib.loads(text) if path.suffix == ".toml" else json_text.parse(text).value
+
+
+def faults(vault):
+    return [finding.code for host in wiring(vault) for finding in host.findings]
 
 
 @pytest.fixture
@@ -323,7 +327,7 @@ def test_doctor_says_for_each_host_whether_its_wiring_works(cli, home, vault, mo
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
     cli("install", "claude", "codex", "gemini")
     (home / ".cursor").mkdir()
-    assert wiring_findings(vault) == []
+    assert faults(vault) == []
     program = load(home / ".claude.json")["mcpServers"]["dil"]["command"]
     edit(home, ".claude.json", program, "/gone/dil")
     (home / ".codex/hooks.json").unlink()
@@ -332,9 +336,10 @@ def test_doctor_says_for_each_host_whether_its_wiring_works(cli, home, vault, mo
 
     assert [finding.code for finding in hosts["claude"].findings] == ["wiring-command"]
     assert hosts["gemini"].works and "not wired" in hosts["cursor"].summary
+    assert "gemini: works" in cli("doctor", code=1).out
     [missing] = hosts["codex"].findings
     cli(*shlex.split(missing.remedy.split("`")[1])[1:], "claude")
-    assert wiring_findings(vault) == []
+    assert faults(vault) == []
 
 
 def test_doctor_notices_a_vault_that_moved(cli, home, vault):
@@ -342,4 +347,4 @@ def test_doctor_notices_a_vault_that_moved(cli, home, vault):
     cli("install", "opencode", "--base", home / "other")
     (home / "other").rename(home / "moved")
 
-    assert [finding.code for finding in wiring_findings(vault)] == ["wiring-vault"]
+    assert faults(vault) == ["wiring-vault"]
