@@ -122,6 +122,8 @@ def read_entry(entry: Entry) -> tuple[Value, bool, str]:
     source = with_lf(entry.source).strip()
     if entry.key == "tags":
         # YAML would take a #tag for the start of a comment.
+        if words := re.fullmatch(r"""tags:([^\["'#\n]*+#[^\s#].*)""", source):
+            return words[1].strip(), True, ""
         source = re.sub(_TAG_MARK, r"\1\2", source)
     parsed = parse_entry(source) if entry.key else None
     if "\n" in source and (block := parsed or parse_entry(source.replace("\t", "  "))):

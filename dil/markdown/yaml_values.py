@@ -43,14 +43,14 @@ class _EntryLoader(yaml.CBaseLoader):
         return event
 
     def _value(self, depth: int) -> Value:
-        if depth > MAX_DEPTH:
-            raise TooDeep
         event = self._next()
         self.decorated |= bool(getattr(event, "anchor", None) or getattr(event, "tag", None))
         if isinstance(event, yaml.AliasEvent):
             return f"*{event.anchor}"
         if isinstance(event, yaml.ScalarEvent):
             return "" if not event.style and event.value in _NULLS else str(event.value)
+        if depth > MAX_DEPTH:
+            raise TooDeep
         items = []
         while not isinstance(self.peek_event(), yaml.CollectionEndEvent):
             items.append(self._value(depth + 1))
@@ -69,6 +69,9 @@ def parse_entry(source: str) -> Parsed | None:
         return None
     try:
         parsed: Parsed | None = YAMLHandler().load(source, Loader=_EntryLoader)
-    except (yaml.YAMLError, UnicodeError):
+    except (yaml.YAMLError, UnicodeError) as error:
+        # libyaml reads ahead, and can reach its own limit before we reach ours.
+        if "maximum nesting depth" in str(error):
+            raise TooDeep from None
         return None
     return parsed

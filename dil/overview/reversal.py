@@ -28,7 +28,8 @@ def stage(transaction: Transaction, entry: Entry, write: Reversal) -> list[Rever
     task_folders = {folder.path for folder in domains.task_folders(vault.root)}
     arrivals = set(write.moves.values())
     reverted = []
-    for path, old in write.before.items():
+    # Moved records go back first, since one may stand where another is to be restored.
+    for path, old in sorted(write.before.items(), key=lambda item: item[0] not in write.moves):
         place = write.moves.get(path, path)
         if old is None and path in arrivals:
             continue

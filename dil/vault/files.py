@@ -20,14 +20,18 @@ def read_bytes(path: str, limit: int | None = MAX_FILE_BYTES) -> bytes | None:
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
-            remedy = "Replace it with an ordinary file, or move it away."
-            raise BadInput("not-a-file", f"{path} is not a regular file", remedy, path)
+            raise not_a_file(path)
         if limit is not None and status.st_size > limit:
             raise too_large(path)
         with open(descriptor, "rb", buffering=0, closefd=False) as file:
             return file.read()
     finally:
         os.close(descriptor)
+
+
+def not_a_file(path: str) -> BadInput:
+    remedy = "Replace it with an ordinary file, or move it away."
+    return BadInput("not-a-file", f"{path} is not a regular file", remedy, path)
 
 
 def too_large(path: str) -> BadInput:

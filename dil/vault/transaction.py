@@ -194,8 +194,8 @@ class Transaction:
         appends = []
         for path, (rows, blank) in self._logs.items():
             real = self.vault.real(path)
-            if os.path.exists(real) and not os.path.isfile(real):
-                files.read_bytes(real)
+            if os.path.lexists(real) and not os.path.isfile(real):
+                raise files.not_a_file(real)
             size = os.path.getsize(real) if os.path.exists(real) else 0
             appends.append(journal.Append(path, size, rows, blank))
         return appends
