@@ -100,7 +100,13 @@ def put(
     vault, (task_id, counter_change) = transaction.vault, taken
     path = f"{folder}/{task_id}.md"
     now = clock.timestamp()
-    header = {**_header(vault, new, domain, task_id, now), **(more or {})}
+    owner = new.owner or fields.checked(vault, "owner", domain.default_owner or vault.actor)
+    header = default_header(
+        new._replace(owner=owner), domain, task_id, now, vault.actor, vault.model
+    )
+    header |= {"created_on": vault.machine, "changed_at": now}
+    header |= {"blocked_by": list(new.blocked_by)} if new.blocked_by else {}
+    header |= more or {}
     document = frontmatter.parse(frontmatter.render(header, body or _body(new, reason)))
     frontmatter.require_editable(document, path)
     transaction.write(path, document.text)
@@ -139,14 +145,20 @@ def agent(name: str, role: str, order: int) -> dict[str, Writable]:
     return {"id": quoted(name), "role": role, "responsibility_order": order}
 
 
-def _header(
-    vault: Vault, new: NewTask, domain: domains.Domain, task_id: str, now: str
+def default_header(
+    new: NewTask,
+    domain: domains.Domain,
+    task_id: str,
+    now: str,
+    actor: str = identity.UNKNOWN,
+    model: str = identity.UNKNOWN,
 ) -> dict[str, Writable]:
-    owner = new.owner or fields.checked(vault, "owner", domain.default_owner or vault.actor)
+    """The keys of the original's format, in their order."""
+    owner = new.owner or actor
     agents = [agent(owner, "accountable", 1)]
-    if vault.actor not in (owner, identity.UNKNOWN):
-        agents.append(agent(vault.actor, "responsible", 2))
-    header = scopes.note_header(
+    if actor not in (owner, identity.UNKNOWN):
+        agents.append(agent(actor, "responsible", 2))
+    return scopes.note_header(
         layout.SHARED,
         new.title,
         date=now[:10],
@@ -165,17 +177,14 @@ def _header(
         task_type=new.task_type,
         effort_type=new.effort_type,
         task_id=task_id,
-        created_by=vault.actor,
-        model=vault.model,
+        created_by=actor,
+        model=model,
         created_at=now,
         task_schema="v1",
         parent_task_id=quoted(new.parent_task_id),
         agents=agents,
         subcategory=new.subcategory or Verbatim(""),
-        created_on=vault.machine,
-        changed_at=now,
     )
-    return header | ({"blocked_by": list(new.blocked_by)} if new.blocked_by else {})
 
 
 def _body(new: NewTask, reason: str) -> str:

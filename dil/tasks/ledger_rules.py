@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from dil.markdown import tables
-from dil.markdown.text import line_at
+from dil.markdown.text import with_lf
 from dil.markdown.values import as_day, as_word
 from dil.results import Finding
-from dil.tasks import counter, ledger, lifecycle
+from dil.tasks import counter
 from dil.tasks.file_rules import RECONCILE, FileFinding
+from dil.tasks.log_summary import LogSummary
 from dil.vault import layout
 from dil.vault.domains import Domain
 
@@ -34,103 +36,142 @@ class Ledger(NamedTuple):
     """Everything that is checked. A file that is missing is None."""
 
     rows: list[Row]
+    folders: list[str]  # in the order in which tasks are discovered
     domains: dict[str, Domain]
     projects: set[str] | None
     task_index: str
     counter: str | None
-    log: str | None
+    log: LogSummary | None
+    was_made: Callable[[str, int], bool]  # whether the log shows that a number was given out
     shown: Callable[[str], str]  # how a message spells a vault path
+
+    def place(self, path: str) -> tuple[int, str]:
+        """Sorts task files into the order of discovery."""
+        folder, _, name = path.rpartition("/")
+        return self.folders.index(folder) if folder in self.folders else 0, layout.natural_key(name)
+
+    def in_order(self, findings: Iterator[Finding]) -> list[Finding]:
+        return sorted(findings, key=lambda finding: self.place(finding.path))
+
+
+# A finding, and the number of its check, which orders the findings of one file.
+Numbered = tuple[int, Finding]
 
 
 def check(state: Ledger) -> Iterator[Finding]:
     """Every finding, in the order of the original's validator."""
     if state.projects is None:
-        message = f"Project registry not found: {state.shown(layout.PROJECT_REGISTRY)}"
-        remedy = "Run `dil init` on this vault to add one."
-        yield Finding(
-            "warning", "no-project-registry", layout.PROJECT_REGISTRY, None, message, remedy
-        )
+        path, remedy = layout.PROJECT_REGISTRY, "Run `dil init` on this vault to add one."
+        message = f"Project registry not found: {state.shown(path)}"
+        yield Finding("warning", "no-project-registry", path, None, message, remedy)
     if not state.rows:
         message = "No canonical task files found in any registered domain directory"
         yield Finding("warning", "no-tasks", "", None, message, "Add one with `dil task add`.")
-    tasks = {row.id: row for row in reversed(state.rows) if row.index_row}
-    index = _index_lines(state.task_index)
-    yield from _each_file(state, tasks, index)
-    ordered = [row for row in state.rows if tasks.get(row.id) is row]
-    yield from _references(ordered, tasks, "parent_task_id", lambda row: row.parent)
-    yield from _references(ordered, tasks, "blocked_by", lambda row: row.blocked_by)
+    rows = [row for row in state.rows if row.index_row]
+    tasks, duplicates = _by_id(state, rows)
+    exact = Counter(with_lf(state.task_index).split("\n"))
+    inexact = _inexact_lines(exact, rows)
+    per_file = [
+        *_stored(state),
+        *_in_registries(state, rows),
+        *duplicates,
+        *_in_index(state, rows, exact, inexact, tasks),
+    ]
+    per_file.sort(key=lambda found: (state.place(found[1].path), found[0]))
+    yield from (finding for _, finding in per_file)
+    parents = {row.id: [row.parent] for row in tasks.values() if row.parent}
+    blockers = {row.id: row.blocked_by.split(",") for row in tasks.values() if row.blocked_by}
+    for key, links in (("parent_task_id", parents), ("blocked_by", blockers)):
+        yield from state.in_order(_missing(tasks, key, links))
+        yield from state.in_order(_cycles(tasks, key, links))
     yield from _counter(state, tasks)
-    yield from _log(state, ordered)
-    yield from _strays(state, index)
+    yield from _log(state)
+    yield from state.in_order(_status_mismatches(state, tasks))
+    yield from _orphan_rows(state, inexact, tasks)
+    yield from state.in_order(_file_names(state, rows))
 
 
-def _index_lines(index: str) -> dict[str, list[str]]:
+def _by_id(state: Ledger, rows: list[Row]) -> tuple[dict[str, Row], list[Numbered]]:
+    """The first file of each id, and a finding for each further one."""
+    tasks = {row.id: row for row in rows}
+    doubled = {row.id for row in rows if tasks[row.id] is not row} if len(tasks) < len(rows) else ()
+    firsts: dict[str, Row] = {}
+    found = []
+    for row in sorted((r for r in rows if r.id in doubled), key=lambda r: state.place(r.path)):
+        if (first := firsts.setdefault(row.id, row)) is not row:
+            both = f"{state.shown(row.path)} and {state.shown(first.path)}"
+            message = f"Duplicate task_id '{row.id}' in {both}"
+            found.append((13, Finding("error", "duplicate-id", row.path, None, message, RECONCILE)))
+    return tasks | firsts, found
+
+
+def _placed(state: Ledger, row: Row, found: FileFinding) -> Numbered:
+    message = f"{state.shown(row.path)} {found.message}"
+    finding = Finding(found.severity, found.code, row.path, found.line, message, found.remedy)
+    return found.check, finding
+
+
+def _stored(state: Ledger) -> Iterator[Numbered]:
+    for row in state.rows:
+        if row.findings:
+            for stored in json.loads(row.findings):
+                yield _placed(state, row, FileFinding(*stored))
+
+
+def _in_registries(state: Ledger, rows: list[Row]) -> Iterator[Numbered]:
+    for row in [row for row in rows if row.stated_domain != row.domain]:
+        message = f"domain '{row.stated_domain}' does not match directory domain '{row.domain}'"
+        remedy = "Correct its domain, or move the file to that domain's folder."
+        yield _placed(state, row, FileFinding(7, "wrong-domain", None, message, remedy))
+    for name, domain in state.domains.items():
+        has_own = domain.automatic and domain.prefix
+        pattern = f"^{re.escape(domain.prefix)}-[0-9]+$" if has_own else f"^{layout.TASK_ID}$"
+        fits = re.compile(pattern).match
+        for row in [row for row in rows if row.stated_domain == name and not fits(row.id)]:
+            message = f"{name} task_id must match {pattern}: got '{row.id}'"
+            remedy = "Correct its task_id and file name."
+            yield _placed(state, row, FileFinding(8, "bad-id", None, message, remedy))
+    known = {*(state.projects or ()), "", "general"}
+    for row in [row for row in rows if row.project not in known] if state.projects else ():
+        message = f"project '{row.project}' not in project registry"
+        remedy = "Register it with `dil project add`, or correct the task's project."
+        found = FileFinding(12, "unknown-project", None, message, remedy, "warning")
+        yield _placed(state, row, found)
+
+
+def _inexact_lines(exact: Counter[str], rows: list[Row]) -> dict[str, list[str]]:
+    """The index's rows that no task would write so, by id. A sound index has next to none."""
+    written = {row.index_row for row in rows}
     lines: dict[str, list[str]] = {}
-    for line, task_id in re.findall(r"\n([ \t]*\| *([^|\s]+) *\|[^\r\n]*)", f"\n{index}"):
-        lines.setdefault(task_id, []).append(line)
+    for line in [line for line in exact if line not in written]:
+        if cells := tables.split_row(line):
+            lines.setdefault(cells[0], []).extend([line] * exact[line])
     return lines
 
 
-def _each_file(
-    state: Ledger, tasks: Mapping[str, Row], index: Mapping[str, list[str]]
-) -> Iterator[Finding]:
-    patterns = {
-        name: re.compile(
-            f"^{re.escape(d.prefix)}-[0-9]+$" if d.automatic and d.prefix else f"^{layout.TASK_ID}$"
-        )
-        for name, d in state.domains.items()
-    }
-    for row in state.rows:
-        found = (
-            [FileFinding(*stored) for stored in json.loads(row.findings)] if row.findings else []
-        )
-        if row.index_row:
-            found += _in_registries(state, row, patterns.get(row.stated_domain))
-        for finding in sorted(found, key=lambda finding: finding.check) if found else ():
-            if finding.check < 13:
-                yield _placed(state, row, finding)
-        if row.index_row and (first := tasks[row.id]) is not row:
-            both = f"{state.shown(row.path)} and {state.shown(first.path)}"
-            message = f"Duplicate task_id '{row.id}' in {both}"
-            yield Finding("error", "duplicate-id", row.path, None, message, RECONCILE)
-        for finding in found:
-            if finding.check > 13:
-                yield _placed(state, row, finding)
-        if row.index_row and index.get(row.id) != [row.index_row]:
-            yield from _in_index(state, row, index.get(row.id, []))
-
-
-def _placed(state: Ledger, row: Row, found: FileFinding) -> Finding:
-    message = f"{state.shown(row.path)} {found.message}"
-    return Finding(found.severity, found.code, row.path, found.line, message, found.remedy)
-
-
-def _in_registries(state: Ledger, row: Row, pattern: re.Pattern[str] | None) -> list[FileFinding]:
-    found = []
-    if row.stated_domain != row.domain:
-        message = f"domain '{row.stated_domain}' does not match directory domain '{row.domain}'"
-        remedy = "Correct its domain, or move the file to that domain's folder."
-        found.append(FileFinding(7, "wrong-domain", None, message, remedy))
-    if pattern and not pattern.match(row.id):
-        message = f"{row.stated_domain} task_id must match {pattern.pattern}: got '{row.id}'"
-        found.append(FileFinding(8, "bad-id", None, message, "Correct its task_id and file name."))
-    if state.projects and row.project not in state.projects and row.project not in ("", "general"):
-        message = f"project '{row.project}' not in project registry"
-        remedy = "Register it with `dil project add`, or correct the task's project."
-        found.append(FileFinding(12, "unknown-project", None, message, remedy, "warning"))
-    return found
-
-
-def _in_index(state: Ledger, row: Row, lines: Sequence[str]) -> Iterator[Finding]:
-    index = layout.TASK_INDEX
-    if not lines or not _row_fits(row, tables.split_row(lines[0]) or [], state.domains[row.domain]):
-        message = f"{state.shown(index)} missing exact row for {row.id}"
-        yield Finding("error", "index-row", row.path, None, message, RECONCILE)
-    if len(lines) != 1:
-        message = (
-            f"{state.shown(index)} should contain exactly one row for {row.id} (found {len(lines)})"
-        )
-        yield Finding("error", "index-count", row.path, None, message, RECONCILE)
+def _in_index(
+    state: Ledger,
+    rows: list[Row],
+    exact: Counter[str],
+    inexact: Mapping[str, list[str]],
+    tasks: Mapping[str, Row],
+) -> Iterator[Numbered]:
+    doubtful = {row.id for row in rows if exact.get(row.index_row or "") != 1}
+    doubtful |= inexact.keys() | {row.id for row in rows if tasks[row.id] is not row}
+    rows = [row for row in rows if row.id in doubtful]
+    lines = {task_id: list(inexact.get(task_id, ())) for task_id in doubtful}
+    for task_id, line in {(row.id, row.index_row or "") for row in rows}:
+        lines[task_id] += [line] * exact.get(line, 0)
+    position = {line: number for number, line in enumerate(exact)} if rows else {}
+    shown = state.shown(layout.TASK_INDEX)
+    for row in rows:
+        first = min(lines[row.id], key=position.__getitem__, default="")
+        if not _row_fits(row, tables.split_row(first) or [], state.domains[row.domain]):
+            message = f"{shown} missing exact row for {row.id}"
+            yield 19, Finding("error", "index-row", row.path, None, message, RECONCILE)
+        if (count := len(lines[row.id])) != 1:
+            message = f"{shown} should contain exactly one row for {row.id} (found {count})"
+            yield 20, Finding("error", "index-count", row.path, None, message, RECONCILE)
 
 
 def _row_fits(row: Row, cells: list[str], domain: Domain) -> bool:
@@ -146,23 +187,30 @@ def _row_fits(row: Row, cells: list[str], domain: Domain) -> bool:
     return [as_day(cell) or cell for cell in cells] == [as_day(cell) or cell for cell in wanted]
 
 
-def _references(
-    rows: Sequence[Row], tasks: Mapping[str, Row], key: str, targets_of: Callable[[Row], str]
+_LINKS = {"parent_task_id": ("parent", "--parent"), "blocked_by": ("blocker", "--blocked-by")}
+
+
+def _missing(
+    tasks: Mapping[str, Row], key: str, links: Mapping[str, list[str]]
 ) -> Iterator[Finding]:
-    links = {row.id: listed.split(",") for row in rows if (listed := targets_of(row))}
-    code, flag = ("parent", "--parent") if key == "parent_task_id" else ("blocker", "--blocked-by")
+    kind, flag = _LINKS[key]
     for task_id, targets in links.items():
         for target in targets:
             if target not in tasks:
                 message = f"Task {task_id} references missing {key} {target}"
                 remedy = f"Correct it with `dil task set {task_id} {flag} ID`; '' clears it."
-                yield Finding(
-                    "error", f"missing-{code}", tasks[task_id].path, None, message, remedy
-                )
+                path = tasks[task_id].path
+                yield Finding("error", f"missing-{kind}", path, None, message, remedy)
+
+
+def _cycles(
+    tasks: Mapping[str, Row], key: str, links: Mapping[str, list[str]]
+) -> Iterator[Finding]:
+    kind, flag = _LINKS[key]
     for task_id in _leading_to_a_cycle(links):
         message = f"Cycle detected in {key} chain starting at {task_id}"
         remedy = f"Break the cycle with `dil task set ID {flag} ''` on one of its tasks."
-        yield Finding("error", f"{code}-cycle", tasks[task_id].path, None, message, remedy)
+        yield Finding("error", f"{kind}-cycle", tasks[task_id].path, None, message, remedy)
 
 
 def _leading_to_a_cycle(links: Mapping[str, list[str]]) -> list[str]:
@@ -199,52 +247,51 @@ def _counter(state: Ledger, tasks: Mapping[str, Row]) -> Iterator[Finding]:
             if prefix in stored or prefix == counter.MAIN_PREFIX:
                 yield finding(f"Invalid or missing next_id in {shown}")
             continue
-        was_made = next_id > top + 1 and next_id - 1 in ledger.created_numbers(
-            state.log or "", prefix
-        )
+        was_made = next_id > top + 1 and state.was_made(prefix, next_id - 1)
         if not counter.is_sound(prefix, next_id, top, was_made):
             expected = top + 1 if top else counter.FIRST_ID
             yield finding(f"Counter mismatch in {shown}: next_id={next_id} expected={expected}")
 
 
-def _log(state: Ledger, rows: Sequence[Row]) -> Iterator[Finding]:
+def _log(state: Ledger) -> Iterator[Finding]:
     path = layout.TASK_LOG
     if state.log is None:
-        yield Finding(
-            "error", "no-log", path, None, f"Missing change log: {state.shown(path)}", RECONCILE
-        )
+        message = f"Missing change log: {state.shown(path)}"
+        yield Finding("error", "no-log", path, None, message, RECONCILE)
         return
-    headers = (cells[:3] for _, cells in tables.rows_with(state.log, "timestamp"))
-    if ["timestamp", "actor", "model"] not in headers:
+    if not state.log.has_header:
         message = f"Change log header must include model column: {state.shown(path)}"
         remedy = "Make its table start with the columns timestamp, actor and model."
         yield Finding("error", "log-header", path, None, message, remedy)
-    last = {}
-    for offset, task_id, old, new in ledger.transitions(state.log):
-        if lifecycle.is_legal(old, new):
-            last[task_id] = new
-        else:
-            message = f"Invalid status transition in log for '{task_id}': {old}->{new}"
-            remedy = "Replace that row with rows for a legal path."
-            yield Finding(
-                "error", "log-transition", path, line_at(state.log, offset), message, remedy
-            )
-    for row in rows:
-        if last.get(row.id, row.status) != row.status:
-            message = f"Status mismatch for {row.id}: file={row.status} log_last={last[row.id]}"
+    for line, task_id, old, new in state.log.illegal:
+        message = f"Invalid status transition in log for '{task_id}': {old}->{new}"
+        remedy = "Replace that row with rows for a legal path."
+        yield Finding("error", "log-transition", path, line, message, remedy)
+
+
+def _status_mismatches(state: Ledger, tasks: Mapping[str, Row]) -> Iterator[Finding]:
+    for task_id, logged in state.log.last_status.items() if state.log else ():
+        if (row := tasks.get(task_id)) and row.status != logged:
+            message = f"Status mismatch for {task_id}: file={row.status} log_last={logged}"
             remedy = "Run `dil reconcile`, which logs a status that was changed by hand."
             yield Finding("error", "status-mismatch", row.path, None, message, remedy)
 
 
-def _strays(state: Ledger, index: Mapping[str, list[str]]) -> Iterator[Finding]:
-    known = {row.id for row in state.rows}
-    for task_id in index:
-        if task_id not in known and re.fullmatch(layout.TASK_ID, task_id):
-            message = f"{state.shown(layout.TASK_INDEX)} has a row for {task_id}, which has no file"
-            line = line_at(state.task_index, state.task_index.index(index[task_id][0]))
-            yield Finding("warning", "orphan-row", layout.TASK_INDEX, line, message, RECONCILE)
-    for row in state.rows:
-        if row.index_row and not row.path.endswith(f"/{row.id}.md"):
-            message = f"{state.shown(row.path)} is not named after its task_id '{row.id}'"
-            remedy = f"Rename it to {row.id}.md if the original's scripts must find it."
-            yield Finding("warning", "file-name", row.path, None, message, remedy)
+def _orphan_rows(
+    state: Ledger, inexact: Mapping[str, list[str]], tasks: Mapping[str, Row]
+) -> Iterator[Finding]:
+    unread = {row.id for row in state.rows if not row.index_row}
+    orphans = [name for name in inexact if name not in tasks and name not in unread]
+    if orphans := [name for name in orphans if re.fullmatch(layout.TASK_ID, name)]:
+        numbers = {line: n for n, line in enumerate(with_lf(state.task_index).split("\n"), 1)}
+        for task_id in orphans:
+            path, line = layout.TASK_INDEX, numbers[inexact[task_id][0]]
+            message = f"{state.shown(path)} has a row for {task_id}, which has no file"
+            yield Finding("warning", "orphan-row", path, line, message, RECONCILE)
+
+
+def _file_names(state: Ledger, rows: list[Row]) -> Iterator[Finding]:
+    for row in [row for row in rows if not row.path.endswith(f"/{row.id}.md")]:
+        message = f"{state.shown(row.path)} is not named after its task_id '{row.id}'"
+        remedy = f"Rename it to {row.id}.md if the original's scripts must find it."
+        yield Finding("warning", "file-name", row.path, None, message, remedy)

@@ -57,13 +57,15 @@ def locate(vault: Vault, ref: str) -> str:
             return task_id
         try:
             return refs.resolve(vault, ref)
-        except BadInput:
-            raise _no_task(task_id) from None
+        except BadInput as error:
+            if error.code == "ambiguous":
+                raise
+            raise _no_task(task_id, str(error.details.get("guess", ""))) from None
     return refs.resolve(vault, ref)
 
 
-def _no_task(task_id: str) -> BadInput:
-    remedy = "See the ids with `dil task list --all`."
+def _no_task(task_id: str, guess: str = "") -> BadInput:
+    remedy = f"{guess}See the ids with `dil task list --all`."
     return BadInput("no-task", f"No task has the id {task_id}", remedy, found=0)
 
 

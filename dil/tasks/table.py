@@ -40,6 +40,7 @@ TASKS = cache.View(
         f"""CREATE TABLE tasks (record INTEGER PRIMARY KEY, readable, name_order, stated_domain,
             index_row, findings, {_COLUMNS})""",
         "CREATE INDEX tasks_by_id ON tasks (id)",
+        "CREATE INDEX unreadable_tasks ON tasks (record) WHERE NOT readable",
     ],
     _add,
     "DELETE FROM tasks WHERE record = old.id",

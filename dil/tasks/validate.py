@@ -7,9 +7,10 @@ from typing import NamedTuple, TypeVar
 from dil.errors import DilError
 from dil.markdown.document import Fault
 from dil.results import Finding
-from dil.tasks import ledger_rules, table
+from dil.tasks import ledger, ledger_rules, table
 from dil.tasks.file_rules import RECONCILE
 from dil.tasks.ledger_rules import Ledger, Row
+from dil.tasks.log_summary import LogSummary, marker_line, summarise
 from dil.vault import Vault, cache, domains, layout, projects, records
 
 T = TypeVar("T")
@@ -61,9 +62,6 @@ def check_once(vault: Vault, absolute_paths: bool = False) -> Validation:
         return _summed(
             0, 0, [Finding("error", error.code, path, line, error.message, error.remedy)]
         )
-    rows, skipped, copies = cache.read(vault, _rows, table.TASKS, among="tasks")
-    place = {folder.path: number for number, folder in enumerate(folders)}
-    rows.sort(key=lambda row: place.get(row.path.rpartition("/")[0], 0))
     findings: list[Finding] = []
 
     def text_of(path: str) -> str | None:
@@ -74,40 +72,65 @@ def check_once(vault: Vault, absolute_paths: bool = False) -> Validation:
         findings.append(Finding("error", text.code, path, text.line, message, text.remedy))
         return None
 
+    def was_made(prefix: str, number: int) -> bool:
+        text = records.read_text(vault, layout.TASK_LOG)
+        return isinstance(text, str) and number in ledger.created_numbers(text, prefix)
+
+    stored = cache.read(vault, lambda db: _stored(vault, db), table.TASKS, among="tasks")
+    if stored.log is None:
+        text_of(layout.TASK_LOG)  # names the cause, if the file is there
     registry = text_of(layout.PROJECT_REGISTRY)
     state = Ledger(
-        rows,
+        stored.rows,
+        [folder.path for folder in folders],
         domains.load(vault.root),
         None if registry is None else {project.slug for project in projects.parse(registry)},
         text_of(layout.TASK_INDEX) or "",
         text_of(layout.TASK_COUNTER),
-        text_of(layout.TASK_LOG),
+        stored.log,
+        was_made,
         shown,
     )
-    findings += ledger_rules.check(state)
-    findings += _unmerged(vault, state, copies)
-    return _summed(len(rows), skipped, findings)
+    unreadable = {finding.path for finding in findings}
+    findings += (found for found in ledger_rules.check(state) if found.path not in unreadable)
+    findings += _unmerged(vault, state, stored.copies)
+    return _summed(len(stored.rows), stored.skipped, findings)
 
 
-def _rows(db: cache.Database) -> tuple[list[Row], int, list[str]]:
-    rows = db.execute(f"SELECT {', '.join(Row._fields)} FROM tasks ORDER BY name_order, path")
-    copies = "SELECT path FROM records WHERE copy_of IS NOT NULL AND domain IS NOT NULL ORDER BY 1"
-    found = list(map(Row._make, rows))
-    return found, len(found) - table.count(db), [path for (path,) in db.execute(copies)]
+class _Stored(NamedTuple):
+    rows: list[Row]
+    skipped: int
+    copies: list[str]
+    log: LogSummary | None
+
+
+def _stored(vault: Vault, db: cache.Database) -> _Stored:
+    rows = db.execute(f"SELECT {', '.join(Row._fields)} FROM tasks")
+    skipped = db.execute("SELECT COUNT(*) FROM tasks WHERE NOT readable").fetchone()[0]
+    sql = "SELECT path FROM records WHERE copy_of IS NOT NULL AND domain IS NOT NULL"
+    copies = sorted(path for (path,) in db.execute(sql))
+    try:
+        data = vault.read_bytes(layout.TASK_LOG)
+        log = None if data is None else summarise(db, data)
+    except (DilError, OSError):
+        log = None
+    return _Stored(list(map(Row._make, rows)), skipped, copies, log)
 
 
 def _unmerged(vault: Vault, state: Ledger, copies: list[str]) -> Iterator[Finding]:
     """What a sync left in task files and in the ledger's own."""
-    texts = {layout.TASK_INDEX: state.task_index, layout.TASK_COUNTER: state.counter}
-    texts[layout.TASK_LOG] = state.log
-    for path, text in texts.items():
-        if text and "\n<<<<<<<" in text:
+    markers = {
+        layout.TASK_INDEX: marker_line(state.task_index),
+        layout.TASK_COUNTER: marker_line(state.counter or ""),
+        layout.TASK_LOG: state.log.conflict_line if state.log else None,
+    }
+    for path, line in markers.items():
+        if line:
             message = f"{state.shown(path)} has unmerged conflict markers"
-            line = text.count("\n", 0, text.index("\n<<<<<<<")) + 2
             yield Finding("error", "conflict-markers", path, line, message, RECONCILE)
-    for folder in sorted({os.path.dirname(path) for path in texts}):
+    for folder in sorted({os.path.dirname(path) for path in markers}):
         beside = (f"{folder}/{name}" for name in sorted(vault.names(folder)))
-        copies = copies + [path for path in beside if layout.conflict_original(path) in texts]
+        copies = copies + [path for path in beside if layout.conflict_original(path) in markers]
     for path in copies:
         message = f"{state.shown(path)} is an unmerged conflict copy"
         yield Finding("error", "conflict-copy", path, None, message, RECONCILE)

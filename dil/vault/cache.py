@@ -12,7 +12,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from dil.markdown.document import Document, Fault
 from dil.results import Finding
@@ -32,6 +32,7 @@ _TABLES = (
     "CREATE INDEX faulty ON records (path) WHERE fault IS NOT NULL",
     "CREATE INDEX copies ON records (copy_of) WHERE copy_of IS NOT NULL",
     "CREATE TABLE texts (id INTEGER PRIMARY KEY, parsed TEXT, text TEXT)",
+    "CREATE TABLE memos (name TEXT PRIMARY KEY, value TEXT)",
     "CREATE TABLE views (name TEXT PRIMARY KEY, last_id INTEGER)",
     "CREATE TRIGGER drop_text AFTER DELETE ON records"
     " BEGIN DELETE FROM texts WHERE id = old.id; END",
@@ -189,7 +190,10 @@ def _refresh(
 
 def _stale(db: Database, stamps: dict[str, int], among: Among) -> list[str]:
     """The paths that are new, changed or gone, or too fresh for their stamp to tell."""
-    known = dict(db.execute(f"SELECT path, stamp FROM records WHERE {_FILTERS[among]}"))
+    # Two long values cross from SQLite several times faster than a row for each file.
+    sql = "SELECT json_group_array(path), json_group_array(stamp) FROM records"
+    paths, stored = db.execute(f"{sql} WHERE {_FILTERS[among]}").fetchone()
+    known = dict(zip(json.loads(paths), json.loads(stored), strict=True))
     stale = [path for path, stamp in stamps.items() if known.pop(path, None) != stamp or not stamp]
     return sorted([*stale, *known])
 
@@ -281,6 +285,18 @@ def record(db: Database, record_id: int) -> Record:
     return Record(
         path, domain, bool(archived), title, document, [*map(Violation._make, violations)]
     )
+
+
+def memo(db: Database, name: str) -> Any:
+    """What `keep_memo` stored, or None. Its owner must check that it still holds."""
+    row = db.execute("SELECT value FROM memos WHERE name = ?", (name,)).fetchone()
+    return row and json.loads(row[0])
+
+
+def keep_memo(db: Database, name: str, value: object) -> None:
+    # While another process writes to the cache this fails, and a later read keeps it instead.
+    with suppress(sqlite3.OperationalError):
+        db.execute("REPLACE INTO memos VALUES (?, ?)", (name, json.dumps(value)))
 
 
 def problems(db: Database, among: Among = "all") -> list[Finding]:

@@ -72,9 +72,21 @@ class Vault:
 
     def real(self, path: str) -> str:
         """The file behind a vault path. Refuses one that leads outside, by `..` or a symlink."""
+        real = self._real_root
+        for name in path.split("/"):
+            if name in ("", ".", "..") or os.path.islink(real := real + name):
+                return self._resolved(path)
+            real += "/"
+        return real[:-1]
+
+    def holds(self, path: str) -> bool:
+        """Whether a path of this system lies inside the vault."""
+        return os.path.join(os.path.realpath(path), "").startswith(self._real_root)
+
+    def _resolved(self, path: str) -> str:
         real = os.path.realpath(self.path(path))
         inside = os.path.join(real, "")
-        if inside.startswith(self._real_root) or any(
+        if self.holds(real) or any(
             inside.startswith(os.path.join(os.path.realpath(domain.task_dir), ""))
             for domain in domains.load(self.root).values()
             if os.path.isabs(domain.task_dir)
@@ -114,7 +126,7 @@ class Vault:
 
     def state_path(self, name: str = "") -> str:
         """A file of this copy's own. A `.dil/` that was copied from elsewhere is never read."""
-        return self.real(f"{layout.STATE}/{os.stat(self.root).st_ino}/{name}")
+        return self.real(f"{layout.STATE}/{os.stat(self.root).st_ino}/{name}".rstrip("/"))
 
 
 def open_vault(

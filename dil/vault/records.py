@@ -11,7 +11,7 @@ from dil.vault import Vault, layout, schemas
 from dil.vault.domains import TaskFolder
 
 # The faults of a file that could not be read at all.
-UNREADABLE = ("not-utf8", "too-large", "not-a-file", "outside-vault", "system")
+UNREADABLE = ("not-utf8", "cr-line-ends", "too-large", "not-a-file", "outside-vault", "system")
 
 
 class Record(NamedTuple):

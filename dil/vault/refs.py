@@ -1,6 +1,7 @@
 """From what a person calls a record (a path, an id, a title, a link) to its file."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from dil.errors import BadInput, did_you_mean
@@ -151,9 +152,14 @@ def _not_found(vault: Vault, ref: str, trashed: bool) -> BadInput:
         if elsewhere := targets(db, ref, trashed=not trashed, typed=True):
             where = "is not in the trash" if trashed else "is in the trash; `dil restore` it first"
             return BadInput("not-found", message, f"{elsewhere[0]} {where}.", is_elsewhere=True)
-        sql = "SELECT title FROM records WHERE title LIKE ? ORDER BY title LIMIT 2000"
-        titles = [title for (title,) in db.execute(sql, (f"{ref[:1]}%",))]
-        remedy = f"{did_you_mean(ref, titles)}Search for it with `dil recall --all`."
-        return BadInput("not-found", message, remedy)
+        if re.fullmatch(layout.TASK_ID, ref.upper()):
+            sql = "SELECT path FROM records WHERE domain NOT NULL ORDER BY path DESC LIMIT 5000"
+            names = [os.path.basename(path).removesuffix(".md") for (path,) in db.execute(sql)]
+        else:
+            sql = "SELECT title FROM records WHERE title LIKE ? ORDER BY title LIMIT 2000"
+            names = [title for (title,) in db.execute(sql, (f"{ref[:1]}%",))]
+        guess = did_you_mean(ref[:200], names)
+        remedy = f"{guess}Search for it with `dil recall --all`."
+        return BadInput("not-found", message, remedy, guess=guess)
 
     return cache.read(vault, explained, NAMES)

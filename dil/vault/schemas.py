@@ -27,12 +27,9 @@ def choices(name: str, key: str) -> list[str]:
 
 @cache
 def _precheck(name: str) -> Callable[[Any], Any]:
-    import fastjsonschema
+    from dil.vault import precheck
 
-    check: Callable[[Any], Any] = fastjsonschema.compile(
-        schema(name), use_default=False, detailed_exceptions=False
-    )
-    return check
+    return precheck.compiled(schema(name))
 
 
 def violations(name: str, instance: Any) -> list[Violation]:

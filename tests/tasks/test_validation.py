@@ -27,30 +27,110 @@ def test_a_new_vault_passes_with_one_warning(cli):
 @pytest.mark.parametrize(
     ("path", "old", "new", "expected"),
     [
-        (TASK, "---\ntitle", "title", [f"{TASK} has malformed or missing frontmatter (no valid --- boundaries); skipping file"]),
-        (TASK, "source: internal\n", "", [f"{TASK} missing required key: source", f"{TASK} has empty required value: source"]),
+        (
+            TASK,
+            "---\ntitle",
+            "title",
+            [
+                f"{TASK} has malformed or missing frontmatter (no valid --- boundaries); skipping file"
+            ],
+        ),
+        (
+            TASK,
+            "source: internal\n",
+            "",
+            [f"{TASK} missing required key: source", f"{TASK} has empty required value: source"],
+        ),
         (TASK, "due: \n", "", [f"{TASK} missing required key: due"]),
-        (TASK, "task_id: DIL-1100", "task_id:", [f"{TASK} has empty required value: task_id", f"{TASK} has empty task_id; cannot complete validation"]),
-        (TASK, "domain: personal", "domain: work", [f"{TASK} domain 'work' does not match directory domain 'personal'", NO_ROW]),
+        (
+            TASK,
+            "task_id: DIL-1100",
+            "task_id:",
+            [
+                f"{TASK} has empty required value: task_id",
+                f"{TASK} has empty task_id; cannot complete validation",
+            ],
+        ),
+        (
+            TASK,
+            "domain: personal",
+            "domain: work",
+            [f"{TASK} domain 'work' does not match directory domain 'personal'", NO_ROW],
+        ),
         (TASK, "status: todo", "status: soon", [f"{TASK} has invalid status 'soon'", NO_ROW]),
         (TASK, "work_type: chore", "work_type: x", [f"{TASK} has invalid work_type 'x'"]),
         (TASK, "task_schema: v1", "task_schema: v2", [f"{TASK} task_schema must be v1, got 'v2'"]),
-        (TASK, "agents:\n", "agents:\nothers:\n", [f"{TASK} must include at least one agent in agents list"]),
-        (TASK, "role: accountable", "role: reviewer", [f"{TASK} first agent role must be accountable (got 'reviewer')"]),
-        (TASK, "order: 1", "order: 2", [f"{TASK} first agent responsibility_order must be 1 (got '2')"]),
-        (TASK, 'id: "codex"', "id: gemini", [f"{TASK} owner must match accountable agent id (owner='codex', accountable='gemini')"]),
-        (TASK, 'task_id: ""', "task_id: DIL-1100", [f"{TASK} parent_task_id cannot self-reference (DIL-1100)", "Cycle detected in parent_task_id chain starting at DIL-1100"]),
-        (TASK, 'task_id: ""', "task_id: x1", [f"{TASK} invalid parent_task_id format 'x1'", "Task DIL-1100 references missing parent_task_id x1"]),
+        (
+            TASK,
+            "agents:\n",
+            "agents:\nothers:\n",
+            [f"{TASK} must include at least one agent in agents list"],
+        ),
+        (
+            TASK,
+            "role: accountable",
+            "role: reviewer",
+            [f"{TASK} first agent role must be accountable (got 'reviewer')"],
+        ),
+        (
+            TASK,
+            "order: 1",
+            "order: 2",
+            [f"{TASK} first agent responsibility_order must be 1 (got '2')"],
+        ),
+        (
+            TASK,
+            'id: "codex"',
+            "id: gemini",
+            [f"{TASK} owner must match accountable agent id (owner='codex', accountable='gemini')"],
+        ),
+        (
+            TASK,
+            'task_id: ""',
+            "task_id: DIL-1100",
+            [
+                f"{TASK} parent_task_id cannot self-reference (DIL-1100)",
+                "Cycle detected in parent_task_id chain starting at DIL-1100",
+            ],
+        ),
+        (
+            TASK,
+            'task_id: ""',
+            "task_id: x1",
+            [
+                f"{TASK} invalid parent_task_id format 'x1'",
+                "Task DIL-1100 references missing parent_task_id x1",
+            ],
+        ),
         (TASK, "due: \n", "due: \ndue: soon\n", [f"{TASK} gives 'due' two values"]),
-        (INDEX, "| DIL-1100 |", "| DIL-7 |", [NO_ROW, f"{INDEX} should contain exactly one row for DIL-1100 (found 0)", f"{INDEX} has a row for DIL-7, which has no file"]),
+        (
+            INDEX,
+            "| DIL-1100 |",
+            "| DIL-7 |",
+            [
+                NO_ROW,
+                f"{INDEX} should contain exactly one row for DIL-1100 (found 0)",
+                f"{INDEX} has a row for DIL-7, which has no file",
+            ],
+        ),
         (COUNTER, "1101", "1200", [f"Counter mismatch in {COUNTER}: next_id=1200 expected=1101"]),
         (COUNTER, "1101", "1100", [f"Counter mismatch in {COUNTER}: next_id=1100 expected=1101"]),
         (COUNTER, "1101", "many", [f"Invalid or missing next_id in {COUNTER}"]),
         (LOG, "| model ", "", [f"Change log header must include model column: {LOG}"]),
-        (LOG, "created canonical personal task", "status: todo->done", ["Invalid status transition in log for 'DIL-1100': todo->done"]),
-        (LOG, "created canonical personal task", "status: todo->blocked", ["Status mismatch for DIL-1100: file=todo log_last=blocked"]),
+        (
+            LOG,
+            "created canonical personal task",
+            "status: todo->done",
+            ["Invalid status transition in log for 'DIL-1100': todo->done"],
+        ),
+        (
+            LOG,
+            "created canonical personal task",
+            "status: todo->blocked",
+            ["Status mismatch for DIL-1100: file=todo log_last=blocked"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_each_fault_is_reported_in_the_originals_words(ledger, root, path, old, new, expected):
     edit(root, path, old, new)
     before = snapshot(root)
@@ -108,7 +188,7 @@ def test_what_editors_and_formatters_do_is_no_fault(ledger, root):
 
 
 def test_a_growing_log_is_judged_as_a_whole_each_time(ledger, root):
-    dil.finish_task(ledger, "DIL-1100")
+    dil.finish_task(ledger, "DIL-1100", reason="a long story " * 3000)
     assert messages(ledger) == []
     edit(root, LOG, "in_progress->done", "in_progress->todo")
     assert len(messages(ledger)) == 2
