@@ -32,7 +32,8 @@ def test_a_new_vault_passes_with_one_warning(cli):
             "---\ntitle",
             "title",
             [
-                f"{TASK} has malformed or missing frontmatter (no valid --- boundaries); skipping file"
+                f"{TASK} has malformed or missing frontmatter (no valid --- boundaries);"
+                " skipping file"
             ],
         ),
         (
