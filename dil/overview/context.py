@@ -33,7 +33,7 @@ def context(
     project: str | None = None,
     folder: str | None = None,
 ) -> Context:
-    """At most `budget` characters. The project is found from `folder` unless it is given."""
+    """What an agent needs at the start, in `budget` characters. `folder` implies a project."""
     project = projects.current(vault, project, folder).value or projects.GENERAL
 
     def gather(db: Database) -> Context:

@@ -23,6 +23,7 @@ class Shown(NamedTuple):
 
 
 def show(vault: Vault, ref: str) -> Shown:
+    """One note or task, in the trash or not, with its links and backlinks."""
     path = refs.resolve_anywhere(vault, ref)
 
     def read(db: cache.Database) -> Shown:

@@ -16,6 +16,7 @@ class Identity(NamedTuple):
 
 
 def whoami(vault: Vault, project: str | None = None) -> Identity:
+    """The vault and the caller, and where each value came from."""
     project, project_source = projects.current(vault, project)
     sources = {"vault": vault.source, **vault.identity_sources(), "project": project_source}
     return Identity(

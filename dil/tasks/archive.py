@@ -53,6 +53,8 @@ def due_for_archive(tasks: list[Task], domain: domains.Domain) -> list[Move]:
 
 
 def archive_tasks(vault: Vault) -> Archived:
+    """Move the tasks that ended long before their domain's latest change."""
+
     def read(db: cache.Database) -> tuple[list[Task], list[Finding]]:
         return table.select(db), cache.problems(db, "tasks")
 

@@ -52,6 +52,7 @@ class Staged(NamedTuple):
 
 
 def add_task(vault: Vault, new: NewTask, reason: str = "dil task add") -> Added:
+    """Add a task, with its index and log rows."""
     new = checked(vault, new)
 
     def plan(transaction: Transaction) -> Added:

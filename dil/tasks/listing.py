@@ -66,7 +66,7 @@ def condition(vault: Vault, filters: TaskFilters) -> tuple[str, list[str]]:
 def list_tasks(
     vault: Vault, filters: TaskFilters | None = None, limit: int = DEFAULT_LIMIT, offset: int = 0
 ) -> Listed:
-    """A `limit` of 0 is no limit."""
+    """Tasks by priority, due day and age. A `limit` of 0 is no limit."""
     filters = filters or TaskFilters()
     where, parameters = condition(vault, filters)
 

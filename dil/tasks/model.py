@@ -13,6 +13,8 @@ PRIORITY_RANK = {"critical": 0, "high": 1, "medium": 2, "normal": 3, "low": 4}
 
 
 class Task(NamedTuple):
+    """A task's header, with each value in its clean form."""
+
     id: str
     title: str
     status: str
