@@ -1,8 +1,6 @@
 """Take a hand edit into the ledger, unless it may be a sync that is still under way."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
-from types import SimpleNamespace
 from typing import NamedTuple
 
 from dil.markdown import frontmatter, tables
@@ -12,7 +10,7 @@ from dil.markdown.values import as_day, as_word
 from dil.sync.logs import Row, second_after, time_of
 from dil.sync.task_log import TaskLog, changed_at
 from dil.tasks import ledger, lifecycle
-from dil.tasks.create import NewTask, _header
+from dil.tasks.create import NewTask, default_header
 from dil.tasks.edit import agents_led_by
 from dil.tasks.model import agents_of, index_row
 from dil.vault import records, schemas
@@ -54,8 +52,7 @@ def completed(entry: Entry, domain: Domain) -> tuple[Entry, list[str]]:
         changes["domain"] = domain.name
     entry = entry.edited(changes) if changes else entry
     owner = entry.document.get("owner")
-    is_led = [agent.get("id") for agent in agents_of(entry.document)[:1]] == [owner]
-    if owner and not is_led and (agents := agents_led_by(entry.document, owner)):
+    if owner and (agents := agents_led_by(entry.document, owner)):
         return entry.edited({"agents": agents}), [*dict.fromkeys([*changes, "agents"])]
     return entry, list(changes)
 
@@ -75,21 +72,7 @@ def _defaults(entry: Entry, domain: Domain) -> dict[str, Writable]:
         owner=get("owner") or leader or domain.default_owner or "unknown",
         status=entry.log.status(entry.id) or "todo",
     )
-    nobody = SimpleNamespace(actor="unknown", model="unknown", machine="")
-    return _header(nobody, new, domain, entry.id, made)
-
-
-def unblended(entry: Entry, *, is_likely: bool) -> dict[str, Writable]:
-    """A merge by characters blends two new values into nonsense. The log has the later one."""
-    mended: dict[str, Writable] = {}
-    for key, rule in schemas.schema("task")["properties"].items():
-        value = entry.document.get(key)
-        if "enum" in rule and value not in rule["enum"] and as_word(value) not in rule["enum"]:
-            steps = entry.log.steps(entry.id, key)
-            is_forked = any(one.new != other.old for one, other in pairwise(steps))
-            if is_forked or (is_likely and steps):
-                mended[key] = steps[-1].new
-    return mended
+    return default_header(new, domain, entry.id, made)
 
 
 def log_creation(entry: Entry, domain: Domain) -> None:

@@ -20,7 +20,7 @@ def _texts(plan: Plan, path: str) -> list[str]:
 
 def _undated(blank: str) -> str:
     """A new file with the template's date, so that every machine makes the same one."""
-    day = frontmatter.parse(rebuild._blank(layout.TASK_INDEX)).get("date")
+    day = frontmatter.parse(rebuild.blank(layout.TASK_INDEX)).get("date")
     return frontmatter.edit(frontmatter.parse(blank), {"date": day, "updated": day}, "").text
 
 

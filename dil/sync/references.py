@@ -96,16 +96,17 @@ class References:
     def _task_meant(self, task: Task, version: Version, key: str, old: str) -> str | None:
         if by_side := self._by_git(version, old):
             return by_side
-        if task.first_id == old and version.document.get("task_id") == old:
-            return task.id
+        if task.first_id == old:
+            # A link may lead to its own task, but a parent or a blocker is another.
+            return task.id if key == _LINK and version.document.get("task_id") == old else old
         new_ids = [other.id for other in self.found[old].renumbered]
-        is_traced = old not in self.open or any(old in log.meant for log in self.logs)
-        if key and is_traced and self.log.has_seen(task.id, version.document):
+        is_logged = self._is_traced(old) and self.log.has_seen(task.id, version.document)
+        if is_logged and (key or old in self.open):
             until = task_log.changed_at(version.document) or "~"
-            steps = self.log.steps(task.id, key)
-            for step in [step for step in steps if step.time <= until][-1:]:
+            for step in [s for s in self.log.steps(task.id, key) if s.time <= until][-1:]:
                 return next((i for i in (old, *new_ids) if i in as_list(step.new)), old)
-            noted = {row[CHANGES] for row in self.log.rows_about(task.id)}
+            rows = [*self.log.rows_about(task.id), *self.log.rows_about(task.first_id)]
+            noted = {row[CHANGES] for row in rows if row[TIME] == task.origin.created_at}
             for new in (new for new in new_ids if _meaning(old, new) in noted):
                 return new
         if old not in self.open:
@@ -131,9 +132,17 @@ class References:
             return sides[version.side].meant.get(old, old) if is_told else None
         return None
 
+    def _is_traced(self, old: str) -> bool:
+        """Whether the log tells the tasks apart that had this id."""
+        renumbered = self.found[old].renumbered
+        return any(
+            old in version.meant or all(version.knows(task) for task in renumbered)
+            for version in self.logs
+        )
+
     def _made_by(self, task_id: str, made_at: str, actor: str, old: str) -> set[str]:
         """What the id meant in each version of the log that saw this task made."""
-        if not any(old in version.meant for version in self.logs):
+        if not self._is_traced(old):
             return set()
         return {
             version.meant.get(old, old)

@@ -34,6 +34,9 @@ class LogVersion(NamedTuple):
     meant: dict[str, str]
     is_rewritten: bool
 
+    def knows(self, task: Task) -> bool:
+        return _knows(self.about, task)
+
 
 def clashes(tasks: list[Task]) -> dict[str, Clash]:
     by_id = {task.id: task for task in tasks}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dil.markdown import frontmatter
 from dil.markdown.document import Document, Fault
 from dil.results import Finding
-from dil.sync import needed
+from dil.sync import blends, needed
 from dil.sync.plan import Plan
 from dil.sync.versions import OURS, THEIRS, Version, Versions, split
 from dil.vault import cache, domains, layout, records
@@ -76,6 +76,8 @@ def _from_git(path: str, versions: Versions) -> Iterator[Version]:
 
 def _add(plan: Plan, version: Version) -> None:
     path = layout.conflict_original(version.path) or version.path
+    if plan.may_be_blended and plan.folder_of(path):
+        version = version._replace(document=blends.with_header_closed(version.document))
     fault = next((f for f in version.document.faults if f.code in _LEFT_ALONE), None)
     within = None if fault else split(version)
     if within is not None:

@@ -6,7 +6,17 @@ from collections import Counter
 from dil.markdown import frontmatter
 from dil.markdown.document import Document
 from dil.markdown.values import as_list, as_word
-from dil.sync import adopt, cycles, identities, logs, references, renumber, task_log, text_merge
+from dil.sync import (
+    adopt,
+    blends,
+    cycles,
+    identities,
+    logs,
+    references,
+    renumber,
+    task_log,
+    text_merge,
+)
 from dil.sync.adopt import Entry
 from dil.sync.identities import Task
 from dil.sync.logs import Row
@@ -31,6 +41,7 @@ class TaskRepair:
             for row in logs.rows_of(version.document.text):
                 if len(row) > adopt.PATH:
                     self.indexed.setdefault(row[0], []).append(row)
+        self.ids = {task.id for task in self.tasks}
         self.origins = Counter(task.origin for task in self.tasks)
         self.entries: dict[str, Entry] = {}
         self.places: set[str] = set()
@@ -97,7 +108,9 @@ class TaskRepair:
     def _merged(self, task: Task, doubts: set[str]) -> Entry:
         """Plan the task's one file."""
         versions, indexed = task.versions, self.indexed.get(task.id, [])
-        action, message = "follow", "follows a renumbered task"
+        action, message = "update", "brought up to date"
+        if self.clashes:
+            action, message = "follow", "follows a renumbered task"
         if len(versions) > 1 or layout.conflict_original(versions[0].path):
             action, message = "merge", f"merged {len(versions)} version(s)"
         if task.awaits_number:
@@ -138,8 +151,9 @@ class TaskRepair:
         plan = self.plan
         domain = plan.domains[plan.folders[os.path.dirname(entry.path)].domain]
         entry, keys = adopt.completed(entry, domain)
-        if blended := adopt.unblended(entry, is_likely=plan.may_be_blended and plan.settled):
-            entry, keys = entry.edited(blended), [*keys, *blended]
+        is_certain = plan.may_be_blended and plan.settled
+        entry, mended = blends.unblended(entry, self.ids, is_certain=is_certain)
+        keys += mended
         if keys:
             plan.put(entry.path, entry.document.text, "adopt", f"set {', '.join(keys)}")
         if task.first_id not in self.clashes:
@@ -179,7 +193,7 @@ class TaskRepair:
         plan, path = self.plan, layout.TASK_LOG
         versions = [] if keeps_versions else plan.versions.get(path, [])
         texts = [version.document.text for version in versions] or [plan.text(path) or ""]
-        texts = [text for text in texts if text.strip()] or [rebuild._blank(path)]
+        texts = [text for text in texts if text.strip()] or [rebuild.blank(path)]
         text = self.log.appended_to(texts[0]) if keeps_versions else self.log.text(texts)
         message = f"united {len(versions)} versions" if len(versions) > 1 else "brought up to date"
         plan.put(path, text, "log", message, versions)

@@ -1,9 +1,11 @@
 """Merge two bodies of Markdown. What cannot be merged is kept in a section at the end."""
 
+import heapq
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import accumulate
 
 from merge3 import Merge3
 
@@ -12,7 +14,6 @@ from dil.markdown.text import lines_of, terminated
 from dil.sync.needed import CONFLICT_HEADING
 
 _NOTES = "## Execution Notes"
-_STAMP = re.compile(r"- (\d{4}-\d\d-\d\d\S*)")
 _LISTED = re.compile(r"\s*([-*+] |\d+[.)] |\||$)|\s{2}")
 
 
@@ -40,7 +41,7 @@ def merge_bodies(first: str, second: str, base: str | None) -> str:
     bodies, conflicts = zip(*map(_without_conflicts, (first, second, base or "")), strict=True)
     rest, notes = zip(*map(_without_notes, bodies), strict=True)
     text, is_clean = merge_lines(rest[0], rest[1], None if base is None else rest[2])
-    text = _with_notes(text, united(*notes))
+    text = _with_notes(text, _united_notes(*notes))
     kept = united(*conflicts)
     if not is_clean:
         kept.append(conflict_section("another machine's version of the text", rest[1]))
@@ -113,12 +114,25 @@ def _without_notes(body: str) -> tuple[str, list[str]]:
     return body, []
 
 
+def _united_notes(first: list[str], second: list[str], base: list[str]) -> list[str]:
+    """The notes of `first` keep their order, and the others go between them by time."""
+    notes = united(first, second, base)
+    if sorted(notes) == sorted(second):
+        return second
+    own = (Counter(notes) & Counter(first)).total()
+    timed = list(
+        zip(accumulate(map(_stamp, notes), lambda last, at: at or last), notes, strict=True)
+    )
+    return [note for _, note in heapq.merge(timed[:own], timed[own:], key=lambda pair: pair[0])]
+
+
+def _stamp(note: str) -> str:
+    found = re.match(r"- (\d{4}-\d\d-\d\d\S*)", note)
+    return found[1] if found else ""
+
+
 def _with_notes(body: str, notes: list[str]) -> str:
-    """Put the notes back by time. One that has no time stays behind the one before it."""
-    timed, at = [], ""
-    for note in notes:
-        at = stamp[1] if (stamp := _STAMP.match(note)) else at
-        gap = "\n" if stamp or not note.startswith("- ") else ""
-        timed.append((at, f"{gap}{note}\n"))
-    block = "".join(note for _, note in sorted(timed, key=lambda pair: pair[0]))
+    block = "".join(
+        f"{note}\n" if note[:2] == "- " and not _stamp(note) else f"\n{note}\n" for note in notes
+    )
     return sections.append_to(body, _NOTES.removeprefix("## "), block) if block else body

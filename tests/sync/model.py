@@ -48,7 +48,7 @@ class World:
         self.skew = {name: self.random.choice([0, 0, 40, -3600, 90_000]) for name in MACHINES}
         self.now, self.serial = START, 0
         # What an operation that succeeded has promised, each with a word that is unique to it.
-        self.tasks, self.notes, self.execution_notes, self.parents = [], [], [], {}
+        self.tasks, self.notes, self.execution_notes, self.parents = {}, [], [], {}
 
     def _join(self, folder):
         first = folder / "first"
@@ -97,8 +97,8 @@ class World:
         )
 
     def add(self, vault):
-        add_task(vault, NewTask(f"Task {self.word}", summary=f"made as {self.word}"))
-        self.tasks.append(self.word)
+        new = NewTask(f"Task {self.word}", summary=f"made as {self.word}")
+        self.tasks[self.word] = add_task(vault, new).id
 
     def add_child(self, vault):
         parent = self._task(vault)
@@ -106,8 +106,7 @@ class World:
         # While a machine holds one task's file and another's log rows, its id names neither.
         logged = re.findall(rf"\| (\S+) \|.*\| {parent} \| create", vault.read(layout.TASK_LOG))
         new = NewTask(f"Task {self.word}", summary=f"made as {self.word}", parent_task_id=parent)
-        add_task(vault, new)
-        self.tasks.append(self.word)
+        self.tasks[self.word] = add_task(vault, new).id
         if logged == re.findall(r"created_at: (\S+)", text):
             self.parents[self.word] = re.findall(r"made as (\w+)", text)
 
@@ -189,22 +188,30 @@ class World:
         errors = [f.message for f in validate(self.vaults[0]).findings if f.severity == "error"]
         assert not errors, errors
         assert not list(filter(layout.conflict_original, first))
-        tasks = [text for path, text in first.items() if re.search(r"/DIL-\d+\.md$", path)]
-        ids = [re.search(r"\ntask_id: (\S+)", text)[1] for text in tasks]
-        assert len(set(ids)) == len(ids)
-        for word in self.tasks:
-            assert sum(f"made as {word}" in text for text in tasks) == 1, f"task {word}"
-        made_as = {
-            task_id: re.findall(r"made as (\w+)", t) for task_id, t in zip(ids, tasks, strict=True)
-        }
-        for task_id, text in zip(ids, tasks, strict=True):
-            for word in set(made_as[task_id]) & set(self.parents):
-                parent = re.search(r'\nparent_task_id: "?([^"\n]*)', text)[1]
-                assert made_as[parent] == self.parents[word], f"the parent of {task_id}"
+        paths = [path for path in first if re.search(r"/DIL-\d+\.md$", path)]
+        tasks = {re.search(r"\ntask_id: (\S+)", first[path])[1]: first[path] for path in paths}
+        assert len(tasks) == len(paths), "an id is doubled"
+        if self.merges_silently:
+            # No id changes here, and the engine itself may overwrite a word of a summary.
+            assert set(self.tasks.values()) <= set(tasks)
+        else:
+            self._check_by_words(tasks)
         for word in self.execution_notes:
-            assert any(f"found {word}" in text for text in tasks), f"execution note {word}"
+            assert any(f"found {word}" in text for text in tasks.values()), f"execution note {word}"
         for word in self.notes:
             assert any(f"known as {word}" in text for text in first.values()), f"note {word}"
+
+    def _check_by_words(self, tasks):
+        """Each task is there once, whatever its id is now, under the parent that it was given."""
+        ids = [
+            (word, i) for i, text in tasks.items() for word in re.findall(r"made as (\w+)", text)
+        ]
+        assert sorted(word for word, _ in ids) == sorted(self.tasks)
+        id_of = dict(ids)
+        for child, [parent] in self.parents.items():
+            assert (
+                f'\nparent_task_id: "{id_of[parent]}"' in tasks[id_of[child]].partition("\n---")[0]
+            ), id_of[child]
 
 
 ACTS = {
