@@ -48,7 +48,7 @@ def read_stdin(remedy: str, patience: float | None = SILENT_STDIN_SECONDS) -> st
         chunks.append(chunk)
         if (size := size + len(chunk)) > files.MAX_FILE_BYTES:
             raise files.too_large("stdin")
-    return files.decode(b"".join(chunks), "stdin")
+    return files.as_text(b"".join(chunks), "stdin")
 
 
 def read_file(path: str) -> str:
@@ -65,7 +65,7 @@ def read_file(path: str) -> str:
         raise BadInput("no-file", message, "Check the path.", path) from None
     if len(data) > files.MAX_FILE_BYTES:
         raise files.too_large(path)
-    return files.decode(data, path)
+    return files.as_text(data, path)
 
 
 def guarded(action: Callable[[], int], on_error: Callable[[DilError], int]) -> int:

@@ -27,6 +27,8 @@ from dil.vault import (
 )
 from dil.vault.transaction import Transaction, transact
 
+# While a note is in the trash, this key keeps a status that a person gave it.
+_OWN_STATUS = "previous_status"
 _TRASH_FOOTER = (
     r"\r?\n\r?\n---\r?\n\*\*TRASHED\*\*: .*\n\*\*Reason\*\*:.*\n"
     r"\*\*Original location\*\*: (?P<origin>[^\r\n]*+)\s*\Z"
@@ -57,6 +59,8 @@ def forget(vault: Vault, ref: str, reason: str, *, permanent: bool = False) -> F
 def move_to_trash(transaction: Transaction, path: str, document: Document, reason: str) -> str:
     """Stage the move alone, with no row in an index or a log. Returns the path in the trash."""
     target = _free(transaction, f"{layout.TRASH}/{path}", document)
+    if (status := document.get("status")) not in ("", "active", "retired", "trashed"):
+        document = frontmatter.edit(document, {_OWN_STATUS: status}, path)
     text = _marked(transaction.vault, document, path, "trashed", reason)
     transaction.move(path, target, text + in_style_of(text, f"**Original location**: {path}\n"))
     return target
@@ -143,11 +147,11 @@ def restore(vault: Vault, ref: str) -> Moved:
         target = _free(transaction, origin, document)
         approval = access.permit(vault, target, "create")
         document = frontmatter.parse(re.sub(_TRASH_FOOTER, "", document.text))
-        if target == origin:
-            changes = {"status": "active", "updated": clock.local_today()}
-            document = frontmatter.edit(document, changes, path)
-        else:
-            document = with_move(document, origin, {"status": "active"})
+        status = document.get(_OWN_STATUS) or "active"
+        changes = {"status": status, _OWN_STATUS: None, "updated": clock.local_today()}
+        document = frontmatter.edit(document, changes, path)
+        if target != origin:
+            document = with_move(document, origin, {})
         transaction.move(path, target, document.text)
         scopes.index_note(transaction, target, records.title_of(target, document))
         scopes.log_note(transaction, target, "restore", f"restored from {path}{approval}")

@@ -68,10 +68,10 @@ def text_start(document: Document) -> int:
     """Where the note's own text starts: after the header and the heading that gives the title."""
     for first in sections.sections(document.text, document.body_start)[:1]:
         is_first = not document.text[document.body_start : first.start].strip()
-        title = document.get("title")
-        is_title = (
-            not title or document.text[first.start : first.body_start].split()[1:] == title.split()
-        )
+        title = document.get("title").split()
+        # A heading drops a last # that the title keeps.
+        as_typed = document.text[first.start : first.body_start].split()[1:]
+        is_title = not title or title in (first.title.split(), as_typed)
         if first.level == 1 and is_first and is_title:
             return first.body_start
     return document.body_start

@@ -40,6 +40,15 @@ def too_large(path: str) -> BadInput:
 
 
 def decode(data: bytes, path: str) -> str:
+    """The text of a file whose lines we read and edit."""
+    text = as_text(data, path)
+    if "\n" not in text and text.count("\r") > 1:
+        message = f"{path} ends its lines with CR alone"
+        raise BadInput("cr-line-ends", message, "Save it again with LF or CRLF line ends.", path)
+    return text
+
+
+def as_text(data: bytes, path: str) -> str:
     """The text, with its BOM if it has one, so that an edit can keep it."""
     try:
         return data.decode()

@@ -181,3 +181,14 @@ def test_a_windows_path_is_a_clear_error_and_makes_no_folder(cli, home, monkeypa
 
     assert "is a Windows path" in cli(*command, code=2).err
     assert not list(home.glob("D*"))
+
+
+def test_a_notes_own_status_and_underlined_title_survive_our_edits(cli, root):
+    note = write(root, "laptop/codex/a.md", "---\ntitle: Plan\nstatus: draft\n---\nPlan\n====\nOld")
+
+    cli("amend", note, "--text", "New")
+    cli("forget", note, "--reason", "by mistake")
+    cli("restore", "Plan")
+
+    assert note.read_text().startswith("---\ntitle: Plan\nstatus: draft\nupdated: ")
+    assert note.read_text().endswith("\n---\nPlan\n====\n\nNew\n")

@@ -31,6 +31,7 @@ def found(cli, code=0):
         ("a.md", "---\nmemoryType: rule\n---\n", "note-header", 1, 0),
         ("a.md", "A\n<<<<<<< ours\nb\n=======\nc\n>>>>>>> theirs\n", "conflict-markers", 2, 1),
         ("a.md", "fine\ncafé".encode("latin-1"), "not-utf8", 2, 1),
+        (PROJECTS, "| slug |\r|---|\r| garden |\r", "cr-line-ends", 1, 1),
         ("a.md", "---\n" + "k: [" * 30 + "\n---\n", "header-too-large", 1, 1),
         ("a.md", "See\n[[nowhere]].", "broken-link", 2, 0),
         ("a.md", "Owner:\nTBD", "placeholder", 2, 0),

@@ -208,3 +208,13 @@ def test_a_closed_pipe_changes_neither_the_write_nor_its_exit_code(cli, root, ti
     os.close(writer)
     assert (done.returncode, timeless(root) == before) == (code, bool(code))
     cli("validate")
+
+
+def test_no_read_or_write_opens_a_socket(stocked):
+    def every_command():
+        sys.addaudithook(lambda event, _: event == "socket.__new__" and os._exit(1))
+        for command in [*READS, *WRITES.values()]:
+            run(*command, code=None)
+        return 0
+
+    assert wait(start(every_command)) == 0
