@@ -15,6 +15,7 @@ from dil.vault import Vault, identity, open_vault
 
 Args = argparse.Namespace
 T = TypeVar("T")
+_COMMON = "common options"
 
 
 class Parser(argparse.ArgumentParser):
@@ -30,6 +31,18 @@ class Parser(argparse.ArgumentParser):
             # A given width spares argparse from importing shutil on every run.
             formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100),
         )
+
+    def options(self, *, common: bool) -> list[argparse.Action]:
+        """Those that all commands share, or the command's own arguments and options."""
+        groups = (group for group in self._action_groups if (group.title == _COMMON) == common)
+        return [action for g in groups for action in g._group_actions if action.dest != "help"]
+
+    def format_help(self) -> str:
+        """The usage line leaves the common options out, which would bury the others."""
+        formatter = self._get_formatter()
+        formatter.add_usage(None, self.options(common=False), self._mutually_exclusive_groups)
+        self.usage = formatter.format_help().removeprefix("usage: ").rstrip()
+        return super().format_help()
 
     def error(self, message: str) -> NoReturn:
         flag = message.partition("unrecognized arguments: ")[2].partition(" ")[0]
@@ -56,7 +69,7 @@ def parser_for(command: str) -> Parser:
 def configure(parser: argparse.ArgumentParser, command: str) -> None:
     """Add the common options, then the command's own."""
     module = module_of(command)
-    common = parser.add_argument_group("common options").add_argument
+    common = parser.add_argument_group(_COMMON).add_argument
     common("--base", metavar="DIR", help="the vault (default: BASE_DIL, else the recorded one)")
     common("--json", action="store_true", help="print one JSON object")
     common("--machine", metavar="NAME", help="the calling machine (default: the host name)")

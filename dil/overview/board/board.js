@@ -30,8 +30,12 @@ function start() {
   }
   $("search").oninput = drawColumns;
   $("theme").onclick = switchTheme;
-  $("detail").onclick = (event) => event.target === $("detail") && $("detail").close();
-  $("detail").onclose = () => $("detail").open || history.replaceState(null, "", location.pathname);
+  $("detail").addEventListener("click", (event) => {
+    if (event.target === $("detail")) $("detail").close();
+  });
+  $("detail").addEventListener("close", () => {
+    if (!$("detail").open) history.replaceState(null, "", location.pathname);
+  });
   addEventListener("hashchange", showDetail);
   addEventListener("keydown", onKey);
 
