@@ -1,4 +1,4 @@
-"""The long form of a proof: `python -m benchmarks.promises crashes|kills|crowd`.
+"""The long form of a proof: `python -m benchmarks.promises crashes|kills|crowd|properties`.
 
 Each runs in a scratch home, prints its counts, and fails with a traceback if a promise breaks.
 """
@@ -10,6 +10,10 @@ from collections import Counter
 from contextlib import chdir
 from pathlib import Path
 
+import pytest
+from hypothesis import settings
+
+from tests.helpers import CHECKOUT
 from tests.promises import crashes, crowd
 from tests.promises.stocked import WRITES, run, stock
 
@@ -40,7 +44,16 @@ def at_random_moments(root):
     return sum(trials, Counter())
 
 
+def properties(_root):
+    """The properties and the state machine, with twenty times the examples."""
+    settings.register_profile("long", derandomize=True, deadline=None, max_examples=1200)
+    tests = ["markdown", "promises/test_properties.py", "promises/test_model.py"]
+    paths = [str(CHECKOUT / "tests" / name) for name in tests]
+    sys.exit(pytest.main(["-q", "--hypothesis-profile=long", *paths]))
+
+
 PROOFS = {
+    "properties": properties,
     "crashes": at_every_step,
     "kills": at_random_moments,
     "crowd": lambda root: crowd.crowd(root, processes=32, writes_each=100),

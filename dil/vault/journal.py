@@ -50,16 +50,23 @@ class Overtaken(Exception):
     """Someone saved a file between our read and our write, and nothing has been changed."""
 
 
+class Unfinished(DilError):
+    """The write is committed, and waits for the disk to work again."""
+
+    exit_code = 4
+
+
 def commit(vault: Vault, journal: Journal, contents: dict[str, bytes]) -> None:
     """Stage `contents`, by path, commit the journal, and carry it out."""
     draft = stage.path_of(vault, JOURNAL)
     try:
         stage.hide_from_syncthing(vault)
         written = []
+        came_from = {step.moved_to: step.path for step in journal.steps}
         for step in journal.steps:
             if step.staged:
                 written.append(stage.path_of(vault, step.staged))
-                like = vault.real(_source_of(step, journal))
+                like = vault.real(came_from.get(step.path, step.path))
                 files.write_new(written[-1], contents[step.path], like)
         files.write_new(draft, json.dumps(plain(journal)).encode())
         files.flush(*written, draft, stage.path_of(vault))
@@ -82,16 +89,6 @@ def commit(vault: Vault, journal: Journal, contents: dict[str, bytes]) -> None:
         message = f"The write is recorded but not finished: {error.strerror}"
         remedy = "Mend that, and the next command finishes the write. Do not repeat it."
         raise Unfinished("unfinished", message, remedy, error.filename) from error
-
-
-class Unfinished(DilError):
-    exit_code = 4
-
-
-def _source_of(step: Step, journal: Journal) -> str:
-    if step.before is not None:
-        return step.path
-    return next((other.path for other in journal.steps if other.moved_to == step.path), step.path)
 
 
 def is_pending(vault: Vault) -> bool:

@@ -69,7 +69,7 @@ def value_at(content: Any, *keys: str) -> Any:
 
 def _text(content: Any, *keys: str) -> str:
     value = value_at(content, *keys)
-    return value if isinstance(value, str) else ""
+    return value.strip() if isinstance(value, str) else ""
 
 
 def _items(content: Any, *keys: str) -> list[Any]:
@@ -108,17 +108,17 @@ def machines(vault: Vault) -> Machines:
     bound = [_agent(entry) for entry in _legible(vault, AGENTS)]
     found = []
     for entry in _entries(vault, MACHINES):
-        port = value_at(entry, "agent_runtime_host", "port")
+        name, port = _text(entry, "machine"), value_at(entry, "agent_runtime_host", "port")
         found.append(
             Machine(
-                entry["machine"],
+                name,
                 _text(entry, "status"),
                 _text(entry, "attributes", "os"),
                 _text(entry, "attributes", "arch"),
                 _text(entry, "agent_runtime_host", "ssh_target"),
                 port if isinstance(port, int) else SSH_PORT,
                 _text(entry, "label"),
-                [a.agent_id for a in bound if as_key(a.machine) == as_key(entry["machine"])],
+                [a.agent_id for a in bound if as_key(a.machine) == as_key(name)],
             )
         )
     return Machines(found, list(_check(vault, MACHINES)))
@@ -127,7 +127,7 @@ def machines(vault: Vault) -> Machines:
 def _agent(entry: Any) -> Agent:
     flags = entry["capabilities"] if isinstance(entry.get("capabilities"), dict) else {}
     return Agent(
-        entry["agent_id"],
+        _text(entry, "agent_id"),
         _text(entry, "display_name"),
         _text(entry, "status"),
         _text(entry, "machine_binding", "machine"),
@@ -214,7 +214,7 @@ def _doubts(
     vault: Vault, registry: Registry, entries: list[Any]
 ) -> Iterator[tuple[int, str, str, str]]:
     """What a schema cannot say: the entry's place, a code, the cause and the remedy."""
-    known = {as_key(entry["machine"]) for entry in _legible(vault, MACHINES)}
+    known = {as_key(_text(entry, "machine")) for entry in _legible(vault, MACHINES)}
     seen = set()
     for number, entry in enumerate(entries):
         name = _text(entry, registry.id_key)

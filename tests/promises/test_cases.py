@@ -192,3 +192,14 @@ def test_a_notes_own_status_and_underlined_title_survive_our_edits(cli, root):
 
     assert note.read_text().startswith("---\ntitle: Plan\nstatus: draft\nupdated: ")
     assert note.read_text().endswith("\n---\nPlan\n====\n\nNew\n")
+
+
+def test_stray_spaces_in_a_registry_do_not_part_a_machine_from_its_agents(cli, root):
+    cli("registry", "register")
+    edit(
+        root, "_shared/_meta/machine_registry.json", '"machine": "laptop"', '"machine": " laptop "'
+    )
+
+    [machine] = cli.json("registry", "machines")["machines"]
+
+    assert (machine["machine"], machine["agents"]) == ("laptop", ["codex"])
