@@ -1,13 +1,14 @@
 """Unite the scopes' logs, and derive the indexes and the counter from the files as planned."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 
 from dil.markdown import frontmatter, tables
 from dil.markdown.document import Document
-from dil.markdown.values import as_word
+from dil.markdown.values import as_key, as_word
 from dil.sync import logs
 from dil.sync.adopt import Entry
+from dil.sync.logs import Row
 from dil.sync.plan import Plan
 from dil.tasks import counter, rebuild
 from dil.tasks.model import index_row
@@ -104,17 +105,27 @@ def derive_scope_indexes(plan: Plan, known: Sequence[str]) -> None:
             document = plan.document(path)
             if document and document.text and needs_row(path, document):
                 notes[scope][path] = records.title_of(path, document)
+    keys = {*map(as_key, present), *(as_key(f"{scope}/{layout.SCOPE_INDEX}") for scope in known)}
     for scope, titles in notes.items():
         path = f"{scope}/{layout.SCOPE_INDEX}"
         text = plan.text(path)
         if path in plan.unreadable or not (text or titles):
             continue
         text = text if text and "|" in text else (text or "") + _undated(scopes.blank_index(scope))
-        listed = [row[0] for row in logs.rows_of(text)]
+        plan.put(path, _with_notes(text, titles, keys), "index", "derived from the notes")
+
+
+def _with_notes(index: str, titles: Mapping[str, str], present: Container[str]) -> str:
+    """Names are compared as keys, since one file system spells them otherwise than another."""
+    changes: dict[str, str | None] = {}
+    listed: dict[str, Row] = {}
+    for row in logs.rows_of(index):
         # A row that gives no note's path is someone's own text.
-        gone = (name for name in listed if name.endswith(".md") and name not in present)
-        rows: dict[str, str | None] = {name: None for name in gone if name != path}
-        unlisted = titles.keys() - set(listed)
-        rows |= {name: tables.render_row([name, titles[name]]) for name in sorted(unlisted)}
-        message = f"added {len(unlisted)} row(s), dropped {len(rows) - len(unlisted)}"
-        plan.put(path, tables.put_rows(text, rows) if rows else text, "index", message)
+        if row[0].endswith(".md") and as_key(row[0]) not in present:
+            changes[row[0]] = None
+        elif (first := listed.setdefault(as_key(row[0]), row)) is not row and first[0] == row[0]:
+            changes[row[0]] = tables.render_row(first)
+    for path, title in titles.items():
+        if as_key(path) not in listed:
+            changes[path] = tables.render_row([path, title])
+    return tables.put_rows(index, changes) if changes else index

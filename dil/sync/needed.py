@@ -9,6 +9,7 @@ from dil.tasks.validate import Validation, check_once
 from dil.vault import Vault, cache, layout, records, scopes
 
 CONFLICT_HEADING = "## Unresolved conflict"
+OF_TASKS = (layout.TASK_LOG, layout.TASK_INDEX, layout.TASK_COUNTER)
 _UNMERGED = ("conflict-copy", "conflict-markers", "repeated-key")
 _REPAIRABLE = (
     *_UNMERGED,
@@ -22,10 +23,17 @@ def is_needed(vault: Vault, validation: Validation | None = None) -> bool:
     """Whether a sync or a hand edit left something that `reconcile` repairs."""
     if any(finding.code in _REPAIRABLE for finding in (validation or check_once(vault)).findings):
         return True
-    if any(map(layout.conflict_original, ledger_files(vault))):
+    if any(_is_unmerged(vault, path) for path in ledger_files(vault) if path not in OF_TASKS):
         return True
     problems = cache.read(vault, lambda db: cache.problems(db, "notes"), among="notes")
     return any(problem.code in _UNMERGED for problem in problems)
+
+
+def _is_unmerged(vault: Vault, path: str) -> bool:
+    if layout.conflict_original(path):
+        return True
+    text = records.read_text(vault, path)
+    return isinstance(text, str) and "\n<<<<<<<" in text
 
 
 def ledger_files(vault: Vault) -> Iterator[str]:

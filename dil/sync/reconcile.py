@@ -86,12 +86,9 @@ def _plan_the_rest(plan: Plan) -> None:
             indexes.unite_index(plan, path)
         elif not path.endswith(".md"):
             registries.plan_other(plan, path)
-        elif not is_in_task_folder and path not in _OF_TASKS:
+        elif not is_in_task_folder and path not in needed.OF_TASKS:
             records.append(path)
     notes.plan_notes(plan, records)
-
-
-_OF_TASKS = (layout.TASK_LOG, layout.TASK_INDEX, layout.TASK_COUNTER)
 
 
 def _keep_unmerged(plan: Plan, contested: Mapping[str, Versions]) -> None:

@@ -30,7 +30,7 @@ class References:
         self.open = {old for version in logs for old in version.meant} | {
             old for old, clash in found.items() if any(t.awaits_number for t in clash.renumbered)
         }
-        self.doubts: dict[str, set[str]] = {}  # by old id, the paths that could mean either
+        self.doubts: dict[str, set[str]] = {}  # by old id, the records that could mean either
 
     def follow(self, plan: Plan, tasks: list[Task]) -> list[Task]:
         """Rewrite the versions of the plan's notes, and return the tasks with theirs rewritten."""
@@ -49,9 +49,8 @@ class References:
         for key in (*_FIELDS, _LINK):
             new_ids = {}
             for old in self._mentioned(version.document, key):
-                new_ids[old] = self._or_doubt(
-                    self._task_meant(task, version, key, old), old, version
-                )
+                meant = self._task_meant(task, version, key, old)
+                new_ids[old] = self._or_doubt(meant, old, task.id)
                 if key and new_ids[old] != old and not self.log.steps(task.id, key):
                     self._note_meaning(task.id, task.origin.created_at, old, new_ids[old])
             text = _rewritten(text, key, new_ids)
@@ -59,9 +58,10 @@ class References:
 
     def _in_note(self, version: Version) -> Version:
         document = version.document
+        path = layout.conflict_original(version.path) or version.path
         handed_over = {document.get("task_id")} & self.open
         new_ids = {
-            old: self._or_doubt(self._note_meant(version, old), old, version)
+            old: self._or_doubt(self._note_meant(version, old), old, path)
             for old in handed_over | (self._mentioned(document, _LINK) & self.open)
         }
         text = _rewritten(document.text, _LINK, new_ids)
@@ -88,9 +88,9 @@ class References:
             names = {name.strip("[] ") for name in as_list(document.fields.get(key))}
         return {name for name in names if name in self.found}
 
-    def _or_doubt(self, meant: str | None, old: str, version: Version) -> str:
+    def _or_doubt(self, meant: str | None, old: str, source: str) -> str:
         if meant is None:
-            self.doubts.setdefault(old, set()).add(version.path)
+            self.doubts.setdefault(old, set()).add(source)
         return meant or old
 
     def _task_meant(self, task: Task, version: Version, key: str, old: str) -> str | None:

@@ -35,7 +35,8 @@ class LogVersion(NamedTuple):
     is_rewritten: bool
 
     def knows(self, task: Task) -> bool:
-        return _knows(self.about, task)
+        """Whether the repair had reached this version."""
+        return bool(task_log.creations(self.about.get(task.id, [])))
 
 
 def clashes(tasks: list[Task]) -> dict[str, Clash]:
@@ -54,41 +55,34 @@ def with_new_ids(text: str, new_ids: Mapping[str, str]) -> str:
 
 def read_logs(versions: list[Version], found: Mapping[str, Clash]) -> list[LogVersion]:
     """Each version of the log, with the rows that meant a renumbered task following it."""
-    read = []
-    for version in versions:
-        rows = logs.rows_of(version.document.text)
-        about = task_log.by_task(rows) if found or len(versions) > 1 else {}
-        meant, moved = {}, {}
-        for old, clash in found.items():
-            own = about.get(old, [])
-            unknown = [task for task in clash.renumbered if not _knows(about, task)]
-            made = task_log.creations(own)
-            if len(made) == 1 and len(unknown) == len(clash.renumbered):
-                side = version.side if len(versions) > 1 else None
-                if task := _likeliest(clash, own, side):
-                    meant[old] = task.id
-            elif len(made) > 1:
-                # A line merge has mixed the rows of both tasks, so each row is judged by itself.
-                for row in own:
-                    if (task := _likeliest(clash, [row], None)) and task in unknown:
-                        moved[row] = {old: task.id}
-        if meant or moved:
-            rows = [_followed(row, meant | moved.get(row, {})) for row in rows]
-        read.append(LogVersion(version.side, rows, about, meant, bool(meant or moved)))
-    return read
+    # How a version arrived is evidence only beside one that arrived another way.
+    return [_read(version, found, version.side if versions[1:] else None) for version in versions]
 
 
-def _knows(about: Mapping[str, list[Row]], task: Task) -> bool:
-    return bool(task_log.creations(about.get(task.id, [])))
+def _read(version: Version, found: Mapping[str, Clash], side: str | None) -> LogVersion:
+    rows = logs.rows_of(version.document.text)
+    log = LogVersion(version.side, rows, task_log.by_task(rows) if found else {}, {}, False)
+    moved = {}
+    for old, clash in found.items():
+        own = log.about.get(old, [])
+        unknown = Clash(clash.keeper, [task for task in clash.renumbered if not log.knows(task)])
+        made = len(task_log.creations(own)) if unknown.renumbered else 0
+        if made == 1 and (task := _likeliest(unknown, own, side)):
+            log.meant[old] = task.id
+        # A merge by lines has mixed the rows of both tasks, so each row is judged by itself.
+        for row in own if made > 1 else ():
+            if task := _likeliest(unknown, [row], None):
+                moved[row] = {old: task.id}
+    if not log.meant and not moved:
+        return log
+    followed = [_followed(row, moved.get(row, log.meant)) for row in rows]
+    return log._replace(rows=followed, is_rewritten=True)
 
 
 def _followed(row: Row, new_ids: Mapping[str, str]) -> Row:
-    if (
-        not new_ids
-        or len(row) <= TASK
-        or (row[WHO] == task_log.ACTOR and row[task_log.ACTION] != "update")
-    ):
-        return row
+    # The rows that record a repair must keep saying what the old id was.
+    if row[-1] == REASON:
+        return (*row[:TASK], new_ids.get(row[TASK], row[TASK]), *row[TASK + 1 :])
     return (*row[:TASK], *(with_new_ids(cell, new_ids) for cell in row[TASK:]))
 
 

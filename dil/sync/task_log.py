@@ -52,7 +52,7 @@ def changes_of(row: Row) -> dict[str, tuple[str, str]]:
 
 
 def creations(rows: Sequence[Row]) -> list[Row]:
-    return [row for row in rows if row[ACTION] == "create" and row[WHO] != ACTOR]
+    return [row for row in rows if row[ACTION : ACTION + 1] == ("create",) and row[WHO] != ACTOR]
 
 
 def changed_at(document: Document) -> str:

@@ -126,7 +126,12 @@ class TextMerge:
         own, bases = texts(vault.root), self.bases[vault.machine]
         for path in sorted({*own, *self.server}):
             if whole or self.random.random() < 0.5:
-                merged = self._merged(bases.get(path), own.get(path), self.server.get(path))
+                base, ours, theirs = (side.get(path) for side in (bases, own, self.server))
+                if base is None and None not in (ours, theirs) and ours != theirs:
+                    # With no ancestor there is nothing to patch, so both files are kept.
+                    copy = f" (Conflicted copy {vault.machine} {len(self.server)})"
+                    put(vault.root, copy.join(os.path.splitext(path)), ours)
+                merged = self._merged(base, ours, theirs)
                 self.server[path] = bases[path] = merged
                 if merged != own.get(path):
                     put(vault.root, path, merged)

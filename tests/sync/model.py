@@ -55,7 +55,7 @@ class World:
         dil.init(first, machine="desk", assistant="codex")
         edit(first, layout.DOMAIN_REGISTRY, '"after_days": 180', '"after_days": 1')
         if self.merges_silently:
-            # Obsidian Sync drops one of two new files with one name, which nothing can repair.
+            # Obsidian Sync may drop one of two new files with one name, so home is fixed first.
             with clock_at(START):
                 add_task(dil.open_vault(first, machine="desk"), NewTask("Set up sync"))
         else:
