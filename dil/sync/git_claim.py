@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 from dil.errors import Missing, Refused
 from dil.sync import git_commit
-from dil.sync.git_sync import Exchange, opened
+from dil.sync.git_open import opened
+from dil.sync.git_sync import Exchange
 from dil.tasks.claims import Claimed, claim
 from dil.vault import Vault
 from dil.vault.transaction import Transaction

@@ -9,8 +9,19 @@ from dil.sync import git_guards
 from dil.sync.git_repo import Repo, joined
 from dil.vault import Vault, files, layout, scan
 
-_GIT_FILES = (".gitkeep", ".gitignore", ".gitattributes")
-_TEMPORARY = ("~syncthing~", "~$")
+# Of files that git does not track yet, hidden and temporary ones stay here. The last match decides.
+_IGNORED = (
+    ".*",
+    "!.gitkeep",
+    "!.gitignore",
+    "!.gitattributes",
+    "!.md",
+    "!.*.md",
+    "._*",
+    ".#*",
+    "~syncthing~*",
+    "~$*",
+)
 
 
 def merge_marker(vault: Vault) -> str:
@@ -30,9 +41,7 @@ def _changed_paths(repo: Repo, index: str) -> list[str]:
             is_foreign(os.path.dirname(folder)) or scan.is_foreign(repo.vault.path(folder))
         )
 
-    # A hidden file is this machine's own, unless its owner has committed it.
-    unwanted = [f"--exclude={name}*" for name in (".", *_TEMPORARY)]
-    unwanted += [f"--exclude=!{name}" for name in _GIT_FILES]
+    unwanted = [f"--exclude={pattern}" for pattern in _IGNORED]
     kinds = ("--modified", "--others", "--exclude-standard")
     listed = repo.run("ls-files", "-z", *kinds, *unwanted, index=index)
     return [

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from dil.errors import Refused
 from dil.sync.git_repo import Repo
@@ -17,11 +18,14 @@ def refuse_credentials(repo: Repo, commit: str, known: Sequence[str | None]) -> 
     if repo.vault.allow_secret:
         return
     older = [name for name in known if name]
+
+    def is_known(line: str) -> bool:
+        search = ("grep", "--quiet", "--fixed-strings", "-f", "-", *older)
+        return repo.attempt(*search, stdin=line.strip().encode()).ok
+
     for path, text in _new_texts(repo, commit, older):
         for secret in secrets.find(text):
-            line = text.split("\n")[secret.line - 1].strip()
-            search = ("grep", "--quiet", "--fixed-strings", "-f", "-", *older)
-            if older and repo.attempt(*search, stdin=line.encode()).ok:
+            if older and all(map(is_known, _lines_of(secret, text))):
                 continue
             remedy = (
                 "Take it out of the file, and out of any commit that you made of it by hand."
@@ -29,6 +33,14 @@ def refuse_credentials(repo: Repo, commit: str, known: Sequence[str | None]) -> 
             )
             message = f"Line {secret.line} of {path} holds {secret.kind}, so nothing was pushed"
             raise Refused("secret", message, remedy, path, line=secret.line)
+
+
+def _lines_of(secret: secrets.Secret, text: str) -> Iterator[str]:
+    """A private key's first line is that of any other, so it stands for the whole block."""
+    first, *rest = text.split("\n")[secret.line - 1 :]
+    yield first
+    if "-----BEGIN " in first and "-----END " not in first:
+        yield from filter(str.strip, takewhile(lambda line: "-----END " not in line, rest))
 
 
 def _new_texts(repo: Repo, commit: str, known: list[str]) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ import filecmp
 import os
 import shutil
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -46,7 +46,6 @@ def merge(repo: Repo, head: str, theirs: str | None) -> Merged:
     vault = copy.copy(repo.vault)
     # What comes from the remote is there already, and what goes to it is checked on its way.
     vault.allow_secret = True
-
     # Filling the cache can take long, so that is done before the lock is taken.
     cache.read(vault, lambda _db: None)
 
@@ -54,17 +53,7 @@ def merge(repo: Repo, head: str, theirs: str | None) -> Merged:
         transaction.is_notable = head != theirs
         left = _make_way(vault, incoming)
         texts = {item.entry.path: _versions(transaction, item) for item in left}
-        contested = {}
-        for path, versions in texts.items():
-            if versions is None or versions.theirs in (versions.ours, versions.base):
-                continue
-            if versions.ours != versions.base:
-                contested[path] = versions
-            elif versions.theirs is None:
-                transaction.remove(path)
-            else:
-                transaction.write(path, versions.theirs, _action(path))
-        result = reconcile.stage(transaction, settled=True, versions=contested)
+        result = stage_texts(transaction, {path: v for path, v in texts.items() if v})
         for item in left:
             if texts[item.entry.path] is None:
                 result.unresolved.extend(_deliver(vault, item))
@@ -77,11 +66,28 @@ def merge(repo: Repo, head: str, theirs: str | None) -> Merged:
     return Merged(is_news, [item.entry for item in incoming], result._replace(receipt=receipt))
 
 
+def stage_texts(transaction: Transaction, texts: Mapping[str, Versions]) -> reconcile.Reconciled:
+    """Take what the remote alone changed, and reconcile with what both sides did."""
+    contested = {}
+    for path, versions in texts.items():
+        if versions.theirs in (versions.ours, versions.base):
+            continue
+        if versions.ours != versions.base:
+            contested[path] = versions
+        elif versions.theirs is None:
+            transaction.remove(path)
+        else:
+            transaction.write(path, versions.theirs, _action(path))
+    return reconcile.stage(transaction, settled=True, versions=contested)
+
+
 def _action(path: str) -> str | None:
     """What a receipt calls the write of a file that is no record."""
-    if path.endswith("/change_log.md"):
-        return "log"
-    return "index" if layout.is_bookkeeping(path) else None
+    if not layout.is_bookkeeping(path):
+        return None
+    if path.endswith((layout.TASK_COUNTER, layout.TASK_NUMBERS)):
+        return "counter"
+    return {"log.md": "log", "index.md": "index"}.get(os.path.basename(path).rpartition("_")[2])
 
 
 def _unpack(repo: Repo, commit: str | None, paths: list[str]) -> str:

@@ -13,7 +13,12 @@ from dil.errors import Missing
 from dil.vault import Vault
 
 SILENT_SECONDS = 30
-_SETTINGS = ("core.autocrlf=false", "core.safecrlf=false", "core.fsync=committed")
+_SETTINGS = (
+    "core.autocrlf=false",
+    "core.safecrlf=false",
+    "core.fsync=committed",
+    "core.fsyncMethod=batch",
+)
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",

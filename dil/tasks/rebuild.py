@@ -30,7 +30,7 @@ class Rebuilt(NamedTuple):
     receipt: Receipt
 
 
-def _blank(path: str) -> str:
+def blank(path: str) -> str:
     # Not dated today, so that every machine derives the same bytes.
     return files.read_text(locate.shipped(path)) or ""
 
@@ -46,8 +46,8 @@ def index_text(current: str | None, tasks: Iterable[Listed], folders: Sequence[T
         folder, _, name = task.path.rpartition("/")
         return place.get(folder, len(place)), layout.natural_key(name), task.path
 
-    blank = _blank(layout.TASK_INDEX)
-    lines = lines_of(terminated(current if current and current.strip() else blank))
+    template = blank(layout.TASK_INDEX)
+    lines = lines_of(terminated(current if current and current.strip() else template))
     is_row = [tables.split_row(line) is not None for line in lines]
     start = is_row.index(True) if any(is_row) else len(lines)
     rows: dict[str, str] = {}
@@ -59,7 +59,7 @@ def index_text(current: str | None, tasks: Iterable[Listed], folders: Sequence[T
     below = "".join(
         line for line, row in zip(lines[start:], is_row[start:], strict=True) if not row
     )
-    body = blank[blank.index("|") :] + "".join(f"{row}\n" for row in rows.values())
+    body = template[template.index("|") :] + "".join(f"{row}\n" for row in rows.values())
     return above + in_style_of(lines[0], body) + below
 
 
@@ -76,7 +76,7 @@ def counter_text(
     current: str | None, known: Iterable[Domain], task_ids: Iterable[str], log: str
 ) -> str:
     """The counter, with each number that fails validation set above every id that was made."""
-    text = current if current and current.strip() else _blank(layout.TASK_COUNTER)
+    text = current if current and current.strip() else blank(layout.TASK_COUNTER)
     listed = "\n".join(["", *task_ids, ""])
     for domain in known:
         if domain.automatic and (prefix := domain.prefix):

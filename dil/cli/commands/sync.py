@@ -4,15 +4,15 @@ With Syncthing, Obsidian Sync or Dropbox, run `dil reconcile` instead.
 Exit 4 means that the remote is out of reach; local work goes on.
 """
 
-from dil.cli.output import finding_text, left_out
+from dil.cli.commands import reconcile
 from dil.cli.parser import Args, Parser, vault_of
 from dil.sync.git_sync import Synced, sync
+from dil.sync.reconcile import Reconciled
 
 EXAMPLE = """\
 dil sync --remote git@example.com:me/vault.git
 dil sync"""
 WRITES = True
-_SHOWN = 10
 
 
 def add_arguments(parser: Parser) -> None:
@@ -28,8 +28,7 @@ def run(args: Args) -> Synced:
 
 def render(result: Synced) -> str:
     moved = f"Received {len(result.received)} and sent {len(result.sent)} file(s)"
-    lines = [f"{moved if result.received or result.sent else 'Up to date'}: {result.remote}"]
-    lines += [change.message for change in result.changes[:_SHOWN]]
-    text = "\n".join(lines) + left_out(len(result.changes), _SHOWN, "--json lists all")
-    text = "\n".join([text, *map(finding_text, result.unresolved[:_SHOWN])])
-    return text + left_out(len(result.unresolved), _SHOWN, "`dil reconcile --json` lists all")
+    summary = f"{moved if result.received or result.sent else 'Up to date'}: {result.remote}"
+    if not (result.changes or result.unresolved):
+        return summary
+    return f"{summary}\n{reconcile.render(Reconciled(result.changes, result.unresolved, []))}"
