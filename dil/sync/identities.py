@@ -53,9 +53,13 @@ def identify(plan: Plan) -> list[Task]:
             for first_id, version in zip(ids, versions, strict=True):
                 origin = origin_of(version) if domain.automatic else Origin("", "", "")
                 found.setdefault(first_id, {}).setdefault(origin, []).append(version)
-        elif len(versions) > 1:
-            message = f"{path} has a version with a broken header or id, so none was merged"
-            plan.report("no-header", path, message, "Mend or delete that version.")
+        else:
+            remedy = "Give it a header with a task_id, or move it out of the task folder."
+            for version in (v for v, first_id in zip(versions, ids, strict=True) if not first_id):
+                message = (
+                    f"{version.path} has a broken header or no usable id, so it was left alone"
+                )
+                plan.report("no-task-id", version.path, message, remedy)
     groups = []
     for first_id, by_origin in found.items():
         dated = sorted(origin for origin in by_origin if origin.created_at) or [min(by_origin)]
@@ -90,9 +94,9 @@ def _id_of(version: Version) -> str:
 
 def _first_id(version: Version, prefix: str) -> str:
     document, task_id = version.document, _id_of(version)
-    if not document.has_header:
-        is_broken = any(fault.code == "unclosed-header" for fault in document.faults)
-        return "" if is_broken or not document.body.strip() else task_id
+    is_broken = any(fault.code == "unclosed-header" for fault in document.faults)
+    if is_broken or not document.text.strip():
+        return ""
     if not task_id:
         is_new = prefix and not document.get("task_id")
         return _hashed_id(prefix, [stem_of(version)]) if is_new else ""

@@ -1,7 +1,7 @@
 """Unite the scopes' logs, and derive the indexes and the counter from the files as planned."""
 
 import os
-from collections.abc import Collection, Container, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 
 from dil.markdown import frontmatter, tables
 from dil.markdown.document import Document
@@ -43,34 +43,31 @@ def unite_index(plan: Plan, path: str) -> None:
 
 def derive_task_index(plan: Plan, entries: Mapping[str, Entry], waiting: Collection[str]) -> None:
     """A task that waits, or that cannot be read, keeps the row that it has."""
-    versions = plan.versions.get(layout.TASK_INDEX, [])
-    texts = _texts(plan, layout.TASK_INDEX)
-    current = plan.text(layout.TASK_INDEX)
-    if texts != [current]:
-        current = (
-            logs.with_rows(texts, sorted(logs.unite(map(logs.rows_of, texts)))) if texts else None
-        )
-    listed = {
-        task_id: rebuild.Listed(entry.path, task_id, index_row(entry.path, entry.document))
-        for task_id, entry in entries.items()
-    }
+    path, texts = layout.TASK_INDEX, _texts(plan, layout.TASK_INDEX)
+    current = plan.text(path)
+    if texts and texts != [current]:
+        current = logs.with_rows(texts, sorted(logs.unite(map(logs.rows_of, texts))))
     rows = {row[0]: tables.render_row(row) for row in logs.rows_of(current or "")}
-    placed = {entry.path for entry in entries.values()}
-    for path, document in plan.found.items():
-        if path not in placed and plan.folder_of(path) and plan.text(path) is not None:
-            name = os.path.basename(layout.conflict_original(path) or path).removesuffix(".md")
-            task_id = document.get("task_id") or name
-            own = index_row(path, document) if document.get("task_id") else None
-            if not layout.conflict_original(path) and (row := rows.get(task_id, own)):
-                listed.setdefault(task_id, rebuild.Listed(path, task_id, row))
-    for task_id in waiting:
-        if task_id in listed and task_id in rows:
-            listed[task_id] = listed[task_id]._replace(row=rows[task_id])
-    if layout.TASK_INDEX not in plan.unreadable:
+    listed = {}
+    for task_id, place, document in [*_unplaced(plan, entries), *(e[:3] for e in entries.values())]:
+        keeps_row = task_id in rows and (task_id in waiting or task_id not in entries)
+        if keeps_row or document.get("task_id"):
+            row = rows[task_id] if keeps_row else index_row(place, document)
+            listed[task_id] = rebuild.Listed(place, task_id, row)
+    if path not in plan.unreadable:
         text = rebuild.mended_index(current, listed.values(), list(plan.folders.values()))
-        plan.put(layout.TASK_INDEX, text, "index", "derived from the task files", versions)
+        plan.put(path, text, "index", "derived from the task files", plan.versions.get(path, []))
     if layout.TASK_COUNTER not in plan.unreadable:
         _derive_counter(plan, listed)
+
+
+def _unplaced(plan: Plan, entries: Mapping[str, Entry]) -> Iterator[tuple[str, str, Document]]:
+    """The id, path and text of each file in a task folder that the repair has left as it is."""
+    placed = {entry.path for entry in entries.values()}
+    for path in sorted(plan.found.keys() - placed - plan.texts.keys()):
+        if plan.folder_of(path) and not layout.conflict_original(path):
+            document = plan.found[path]
+            yield document.get("task_id") or os.path.basename(path)[:-3], path, document
 
 
 def _derive_counter(plan: Plan, task_ids: Collection[str]) -> None:

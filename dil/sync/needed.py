@@ -14,7 +14,14 @@ _UNMERGED = ("conflict-copy", "conflict-markers", "repeated-key")
 _REPAIRABLE = (
     *_UNMERGED,
     *("duplicate-id", "index-row", "index-count", "orphan-row", "counter", "no-log"),
-    *("status-mismatch", "missing-key", "no-task-id", "owner-mismatch", "wrong-domain"),
+    *(
+        "status-mismatch",
+        "missing-key",
+        "no-task-id",
+        "no-header",
+        "owner-mismatch",
+        "wrong-domain",
+    ),
     *("parent-cycle", "blocker-cycle"),
 )
 

@@ -25,39 +25,34 @@ class _Traffic(NamedTuple):
 def plan_notes(plan: Plan, paths: list[str]) -> None:
     """Needs the scopes' logs united."""
     for path in paths:
-        versions = plan.versions[path]
-        documents = record_merge.newest_first(versions)
-        if len(versions) > 1 or versions[0].path != path or documents[0].text != plan.text(path):
-            base = record_merge.ancestor(versions)
-            if path in registries.TABLES:
-                merged = registries.merge_tables(documents, base)
-            else:
-                merged = record_merge.merge_records(documents, base)
-            is_merge = len(versions) > 1 or versions[0].path not in plan.found
-            if is_merge or layout.conflict_original(versions[0].path):
-                plan.put(path, merged.text, "merge", f"merged {len(versions)} version(s)", versions)
-            else:
-                plan.put(path, merged.text, "follow", "follows a renumbered task", versions)
+        _merge(plan, path, plan.versions[path])
     known = set(paths)
     moves = [
         (source, path)
-        for path in sorted(paths)
-        for version in plan.versions[path][:1]
-        for source in as_list(version.document.fields.get("previous_paths"))
-        if source in known and source != path and not layout.is_trashed(path)
+        for path in paths
+        for source in as_list(plan.versions[path][0].document.fields.get("previous_paths"))
+        if source in known and source != path
+        # An edit beats the trash, and a profile lives on beside its archived forms.
+        if not layout.is_trashed(path) and not layout.is_profile(source)
     ]
-    traffic = _traffic(plan) if moves else None
-    for source, target in moves:
-        if traffic and not layout.is_profile(source):
+    if moves:
+        traffic = _traffic(plan)
+        for source, target in moves:
             _follow(plan, source, target, traffic)
+
+
+def _merge(plan: Plan, path: str, versions: list[Version]) -> None:
+    documents, base = record_merge.newest_first(versions), record_merge.ancestor(versions)
+    merge = registries.merge_tables if path in registries.TABLES else record_merge.merge_records
+    text = (merge(documents, base) if documents[1:] else documents[0]).text
+    plan.put(path, text, *plan.why(versions), versions)
 
 
 def _traffic(plan: Plan) -> _Traffic:
     traffic = _Traffic(Counter(), Counter(), Counter())
     for log in (path for path in plan.versions if path.endswith(f"/{layout.SCOPE_LOG}")):
-        for *_, path, action, reason in (
-            r for r in logs.rows_of(plan.text(log) or "") if len(r) > 4
-        ):
+        rows = logs.rows_of(plan.text(log) or "")
+        for *_, path, action, reason in (row for row in rows if len(row) > 4):
             if action == "update":
                 traffic.changed[path] += 1
             elif action in ("retire", "delete"):

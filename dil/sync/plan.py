@@ -1,17 +1,18 @@
 """What a reconcile has found and what it means to do. Nothing here touches the disk."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from dil.markdown import frontmatter
 from dil.markdown.document import Document
 from dil.results import Finding
 from dil.sync.versions import Version
+from dil.vault import layout
 from dil.vault.domains import Domain, TaskFolder
 
 
 class Change(NamedTuple):
-    action: str  # merge, renumber, follow, adopt, index, counter or log
+    action: str  # merge, renumber, update, adopt, index, counter or log
     path: str
     message: str
 
@@ -59,6 +60,15 @@ class Plan:
         if any(self.text(place) != new for place, new in wanted.items()):
             self.note(action, path, message)
         self.texts |= wanted
+
+    def why(self, versions: Sequence[Version]) -> tuple[str, str]:
+        """The action and message for a record that is written from these versions."""
+        first = versions[0]
+        if len(versions) > 1:
+            return "merge", f"merged {len(versions)} versions"
+        if layout.conflict_original(first.path) or first.path not in self.found:
+            return "merge", "an edit on one machine beats its deletion on another"
+        return "update", "follows a renumbered task, or had its header mended"
 
     def note(self, action: str, path: str, message: str) -> None:
         self.changes.append(Change(action, path, message))

@@ -2,22 +2,23 @@
 
 import os
 from collections.abc import Mapping
+from itertools import product
 
 from dil.markdown import frontmatter
 from dil.markdown.document import Document
 from dil.markdown.links import wikilinks
 from dil.markdown.values import as_list
-from dil.sync import task_log
 from dil.sync.identities import Task
 from dil.sync.logs import time_of
 from dil.sync.plan import Plan
 from dil.sync.renumber import REASON, Clash, LogVersion, with_new_ids
-from dil.sync.task_log import CHANGES, TIME, WHO, TaskLog
+from dil.sync.rivals import LATEST
+from dil.sync.task_log import CHANGES, TASK, TIME, WHO, TaskLog, changed_at, creations
 from dil.sync.versions import OURS, THEIRS, Version
 from dil.vault import layout
 
 _FIELDS = ("parent_task_id", "blocked_by")
-_LINK = ""
+_LINK = ""  # stands in the place of a key, for the links in the text
 
 
 class References:
@@ -65,20 +66,18 @@ class References:
             for old in handed_over | (self._mentioned(document, _LINK) & self.open)
         }
         text = _rewritten(document.text, _LINK, new_ids)
-        text = (
-            with_new_ids(text, {old: new_ids[old] for old in handed_over}) if handed_over else text
-        )
+        for old in handed_over:
+            text = with_new_ids(text, {old: new_ids[old]})
         return version if text == document.text else version.with_text(text)
 
     def _note_absent(self, present: set[str]) -> None:
         """Log what an id meant to each task that is on its way, while the logs still tell."""
         for version in self.logs:
-            for task_id, rows in version.about.items() if version.meant else ():
-                if task_id not in present:
-                    for row in task_log.creations(rows):
-                        for old, new in version.meant.items():
-                            if self._made_by(task_id, time_of(row[TIME]), row[WHO], old) == {new}:
-                                self._note_meaning(task_id, time_of(row[TIME]), old, new)
+            absent = version.about.keys() - present if version.meant else ()
+            made = [row for task_id in sorted(absent) for row in creations(version.about[task_id])]
+            for row, (old, new) in product(made, version.meant.items()):
+                if self._made_by(row[TASK], time_of(row[TIME]), row[WHO], old) == {new}:
+                    self._note_meaning(row[TASK], time_of(row[TIME]), old, new)
 
     def _mentioned(self, document: Document, key: str) -> set[str]:
         if key == _LINK:
@@ -99,16 +98,8 @@ class References:
         if task.first_id == old:
             # A link may lead to its own task, but a parent or a blocker is another.
             return task.id if key == _LINK and version.document.get("task_id") == old else old
-        new_ids = [other.id for other in self.found[old].renumbered]
-        is_logged = self._is_traced(old) and self.log.has_seen(task.id, version.document)
-        if is_logged and (key or old in self.open):
-            until = task_log.changed_at(version.document) or "~"
-            for step in [s for s in self.log.steps(task.id, key) if s.time <= until][-1:]:
-                return next((i for i in (old, *new_ids) if i in as_list(step.new)), old)
-            rows = [*self.log.rows_about(task.id), *self.log.rows_about(task.first_id)]
-            noted = {row[CHANGES] for row in rows if row[TIME] == task.origin.created_at}
-            for new in (new for new in new_ids if _meaning(old, new) in noted):
-                return new
+        if by_log := self._by_log(task, version.document, key, old):
+            return by_log
         if old not in self.open:
             return old
         made_at, machine, actor = task.origin
@@ -132,6 +123,20 @@ class References:
             return sides[version.side].meant.get(old, old) if is_told else None
         return None
 
+    def _by_log(self, task: Task, document: Document, key: str, old: str) -> str | None:
+        """By the row that set the field, or else by a meaning that an earlier run wrote down."""
+        if not self._is_traced(old) or not self.log.has_seen(task.id, document):
+            return None
+        new_ids = [other.id for other in self.found[old].renumbered]
+        until = changed_at(document) or LATEST
+        if steps := [step for step in self.log.steps(task.id, key) if step.time <= until]:
+            return next((i for i in (old, *new_ids) if i in as_list(steps[-1].new)), old)
+        rows = [*self.log.rows_about(task.id), *self.log.rows_about(task.first_id)]
+        noted = {row[CHANGES] for row in rows if row[TIME] == task.origin.created_at}
+        # Links are not logged, so one may have been written since the repair.
+        is_as_made = key != _LINK or old in self.open
+        return next((new for new in new_ids if is_as_made and _meaning(old, new) in noted), None)
+
     def _is_traced(self, old: str) -> bool:
         """Whether the log tells the tasks apart that had this id."""
         renumbered = self.found[old].renumbered
@@ -147,7 +152,7 @@ class References:
         return {
             version.meant.get(old, old)
             for version in self.logs
-            for row in task_log.creations(version.about.get(task_id, []))
+            for row in creations(version.about.get(task_id, []))
             if (time_of(row[TIME]) == made_at and row[WHO] == actor) or not made_at
         }
 
@@ -174,6 +179,5 @@ def _rewritten(text: str, key: str, new_ids: Mapping[str, str]) -> str:
         entries = (entry for entry in frontmatter.entries(text) if entry.key == key)
         spans = [(entry.start, entry.start + len(entry.source)) for entry in entries]
     for start, end in reversed(spans):
-        if "-handoff-" not in text[start:end]:
-            text = text[:start] + with_new_ids(text[start:end], new_ids) + text[end:]
+        text = text[:start] + with_new_ids(text[start:end], new_ids) + text[end:]
     return text

@@ -93,23 +93,25 @@ def _merge_json(first: str, second: str, base: str | None) -> tuple[str, bool]:
     except (ValueError, RecursionError):
         return first, False
     clashes: list[str] = []
-    merged = _merge_values("", ours, theirs, was, clashes)
+    merged = _merge_values("", (ours, theirs, was), clashes)
     text = first if merged == ours else json.dumps(merged, indent=2, ensure_ascii=False) + "\n"
     return text, not clashes
 
 
-def _merge_values(key: str, ours: Any, theirs: Any, was: Any, clashes: list[str]) -> Any:
+def _merge_values(key: str, sides: Sequence[Any], clashes: list[str]) -> Any:
+    """`sides` are ours, theirs and the ancestor's. Where they clash, ours stands."""
+    ours, theirs, was = sides
     if theirs in (ours, was) or (theirs is _ABSENT and ours != was):
         return ours
     if ours in (was, _ABSENT):
         return theirs
     if isinstance(ours, list) and isinstance(theirs, list):
-        keyed = map(_by_entry, (ours, theirs, was if isinstance(was, list) else []))
-        return list(_merge_values(key, *keyed, clashes).values())  # type: ignore[call-arg]
+        keyed = [_by_entry(side if isinstance(side, list) else []) for side in sides]
+        return list(_merge_values(key, keyed, clashes).values())
     if isinstance(ours, dict) and isinstance(theirs, dict):
-        sides = (ours, theirs, was if isinstance(was, dict) else {})
+        objects = [side if isinstance(side, dict) else {} for side in sides]
         merged = {
-            name: _merge_values(name, *(side.get(name, _ABSENT) for side in sides), clashes)  # type: ignore[call-arg]
+            name: _merge_values(name, [side.get(name, _ABSENT) for side in objects], clashes)
             for name in ours | theirs
         }
         return {name: value for name, value in merged.items() if value is not _ABSENT}

@@ -5,6 +5,7 @@ from collections import Counter
 
 from dil.markdown import frontmatter
 from dil.markdown.document import Document
+from dil.markdown.scalars import Writable
 from dil.markdown.values import as_list, as_word
 from dil.sync import (
     adopt,
@@ -108,17 +109,13 @@ class TaskRepair:
     def _merged(self, task: Task, doubts: set[str]) -> Entry:
         """Plan the task's one file."""
         versions, indexed = task.versions, self.indexed.get(task.id, [])
-        action, message = "update", "brought up to date"
-        if self.clashes:
-            action, message = "follow", "follows a renumbered task"
-        if len(versions) > 1 or layout.conflict_original(versions[0].path):
-            action, message = "merge", f"merged {len(versions)} version(s)"
+        action, message = self.plan.why(versions)
         if task.awaits_number:
             action, message = "renumber", f"was {task.first_id}, which an older task keeps"
             versions = [v._replace(document=_with_id(task, v.document)) for v in versions]
             change = ledger.describe("task_id", task.first_id, task.id)
             self.log.add_once(task.origin.created_at, task.id, action, change, renumber.REASON)
-        statuses = [as_word(row[adopt.STATUS]) for row in indexed]
+        statuses = {as_word(row[adopt.STATUS]) for row in indexed}
         path, document = self._placed(task, merge_task(task.id, versions, self.log, statuses))
         if task.is_renumbered and doubts:
             why = f"names {task.first_id}, which may mean this task or the one that kept that id"
@@ -203,4 +200,7 @@ def _with_id(task: Task, document: Document) -> Document:
     if document.get("task_id") == task.id:
         return document
     previous = [*as_list(document.fields.get("previous_ids")), task.first_id]
-    return frontmatter.edit(document, {"task_id": task.id, "previous_ids": previous}, task.id)
+    # Its execution notes name its handoff notes, which move too.
+    text = document.text.replace(f"/{task.first_id}-handoff-", f"/{task.id}-handoff-")
+    changes: dict[str, Writable] = {"task_id": task.id, "previous_ids": previous}
+    return frontmatter.edit(frontmatter.parse(text), changes, task.id)

@@ -120,9 +120,9 @@ def _united_notes(first: list[str], second: list[str], base: list[str]) -> list[
     if sorted(notes) == sorted(second):
         return second
     own = (Counter(notes) & Counter(first)).total()
-    timed = list(
-        zip(accumulate(map(_stamp, notes), lambda last, at: at or last), notes, strict=True)
-    )
+    # A note without a time stays behind the one before it.
+    times: Iterable[str] = accumulate(map(_stamp, notes), lambda last, at: at or last)
+    timed = list(zip(times, notes, strict=True))
     return [note for _, note in heapq.merge(timed[:own], timed[own:], key=lambda pair: pair[0])]
 
 

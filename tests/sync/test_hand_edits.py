@@ -106,6 +106,7 @@ def test_a_new_task_that_arrives_before_its_log_rows_is_not_logged_twice(vault, 
     [
         ("DIL-2000.md", "---\ntitle: Oil the lock\nstatus: blocked\n---\nSoon.\n"),
         ("DIL-2000.md", "# Oil the lock\n\nSoon.\n"),
+        ("Oil the lock.md", "Soon.\n"),
         ("oil the lock.md", "---\ntitle: Oil the lock\nowner: ann\n---\nSoon.\n"),
     ],
 )
