@@ -58,7 +58,9 @@ def import_backlog(
         for item, origin in zip(backlog.items, marks, strict=True):
             if record := earlier.get(origin):
                 new_ids[id_key(item.id)].append(record.id)
-                result.skipped.append(Skipped(item.path, f"Already imported as {record.id}.", True))
+                result.skipped.append(
+                    Skipped(item.path, f"Already imported as {record.id}.", is_repeat=True)
+                )
                 continue
             try:
                 fresh.append((item, _convert(vault, backlog, item, origin, slug)))

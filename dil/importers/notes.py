@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dil.errors import DilError
 from dil.importers import origins
-from dil.importers.origins import Brought, Imported, Origin, Skipped
+from dil.importers.origins import Brought, Earlier, Imported, Origin, Skipped
 from dil.markdown import frontmatter
 from dil.markdown.scalars import Writable
 from dil.markdown.slugs import MAX_SLUG_BYTES, RESERVED_ON_WINDOWS, slug
@@ -77,9 +77,7 @@ def add_notes(
         paths, first_sources = _Paths(vault, scope), dict[str, str]()
         for note, origin in marked:
             if record := earlier.get(origin):
-                change = "" if record.is_same else ", and changed since; `dil amend` updates it"
-                reason = f"Already imported as {record.path}{change}."
-                result.skipped.append(Skipped(note.source, reason, record.is_same))
+                result.skipped.append(_known(note.source, record))
             elif first := first_sources.get(origin.content):
                 result.skipped.append(Skipped(note.source, f"It says the same as {first}."))
             else:
@@ -93,6 +91,15 @@ def add_notes(
         return result
 
     return transact(vault, operation, plan)
+
+
+def _known(source: str, record: Earlier) -> Skipped:
+    reason = f"Already imported as {record.path}"
+    if layout.is_trashed(record.path):
+        return Skipped(source, f"{reason}; `dil restore` brings it back.", is_repeat=True)
+    if record.is_same:
+        return Skipped(source, f"{reason}.", is_repeat=True)
+    return Skipped(source, f"{reason}, and changed since; `dil amend` updates the note.")
 
 
 def _origin(vault: Vault, note: Found) -> Origin:

@@ -21,7 +21,12 @@ PAGES = [
     for page in sorted(CHECKOUT.glob(pattern))
 ]
 RENEW = "UPDATE_DOCS=1 scripts/test tests/docs"
-FOLLOWED = ["README.md", "docs/several-agents.md", "docs/importing.md", "docs/board.md"]
+FOR_A_NEWCOMER = ["README.md", "docs/several-agents.md"]
+FOR_A_VAULTS_USER = [
+    "READ_THIS_DIL_FIRST.md",
+    *(f"docs/{name}.md" for name in ("importing", "board", "queue", "recall")),
+    *(f"docs/{name}-registry-contract.md" for name in ("agent", "machine")),
+]
 
 
 def text_of(page):
@@ -55,10 +60,11 @@ def newcomer(home, monkeypatch):
     monkeypatch.setenv("BROWSER", "true")
 
 
-@pytest.mark.parametrize("page", FOLLOWED)
-def test_a_reader_can_follow_the_page_from_top_to_bottom(newcomer, page):
-    if page in ("docs/importing.md", "docs/board.md"):
+@pytest.mark.parametrize("page", FOR_A_NEWCOMER + FOR_A_VAULTS_USER)
+def test_a_reader_can_follow_the_page_from_top_to_bottom(newcomer, page, monkeypatch):
+    if page in FOR_A_VAULTS_USER:
         dil.init()
+        monkeypatch.setenv("ASSISTANT_ID", "codex")
     for language, block in blocks(page, "sh", "console"):
         if language == "sh":
             # That one is running already.
@@ -89,7 +95,7 @@ def test_every_command_on_a_page_is_one_that_dil_takes(page, monkeypatch):
     monkeypatch.setattr(process, "read_file", str)
     for _, block in blocks(page, "sh", "bash", "console"):
         for line in re.findall(r"(?m)^ *(?:\$ )?dil (.*)", block.replace("\\\n", "")):
-            words = shlex.split(re.sub(r" (\||>|<|&&|#)[ <].*", "", line))
+            words = shlex.split(re.sub(r" (\||>|<|&&|#)[ </].*", "", line))
             names = [name for name in (" ".join(words[:2]), *words[:1]) if name in COMMANDS]
             assert names or not words or words[0] in ("#", "--help", "--version"), line
             if names and "--help" not in words:

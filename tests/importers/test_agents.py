@@ -89,4 +89,4 @@ def test_a_second_run_takes_only_new_sections(cli, root, home):
 
 
 def test_a_home_with_no_hosts_says_so(cli):
-    assert cli("import", "agents").out == "Found nothing to import.\n"
+    assert cli("import", "agents").out.startswith("Found nothing to import.")

@@ -28,4 +28,4 @@ def run(args: Args) -> Board:
 
 
 def render(result: Board) -> str:
-    return f"Wrote {result.path}\n{result.tasks:,} task(s); {result.needs:,} thing(s) need you."
+    return f"Wrote {result.path}\nTasks: {result.tasks:,}. Things that need you: {result.needs:,}."

@@ -55,7 +55,7 @@ def _task_row(painter: Painter, task: Task) -> list[Text]:
     is_late = not task.has_ended and (as_day(task.due) or "never") <= clock.local_today()
     title = painter.text(task.title)
     if task.blocked_by:
-        title += painter.text(f" after {', '.join(task.blocked_by)}", "dim")
+        title += painter.text(f" (after {', '.join(task.blocked_by)})", "dim")
     words = [painter.word(task.status), painter.word(task.priority), painter.text(task.owner)]
     return [painter.text(task.id), *words, painter.text(task.due, "red" if is_late else ""), title]
 

@@ -23,13 +23,25 @@ const taskLink = (id, ...children) =>
 const titled = (id, title) => taskLink(id, el("span.id", id), " ", title);
 const webLink = { target: "_blank", rel: "noopener noreferrer" };
 
-function when(text) {
+const DAY = { month: "short", day: "numeric" };
+const FORMATS = {
+  day: new Intl.DateTimeFormat(undefined, DAY),
+  year: new Intl.DateTimeFormat(undefined, { ...DAY, year: "numeric" }),
+  time: new Intl.DateTimeFormat(undefined, {
+    ...DAY,
+    hour: "2-digit",
+    minute: "2-digit",
+    hourCycle: "h23",
+  }),
+};
+
+function when(text, format) {
   const moment = new Date(text.length === 10 ? `${text}T12:00` : text);
   if (!/^\d{4}-\d\d-\d\d/.test(text) || Number.isNaN(moment.getTime())) return text;
-  const style = { month: "short", day: "numeric" };
-  if (text.slice(0, 4) !== board.today.slice(0, 4)) style.year = "numeric";
-  else if (text.length > 10) set(style, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-  return moment.toLocaleString(undefined, style);
+  const isThisYear = text.slice(0, 4) === board.today.slice(0, 4);
+  return FORMATS[format ?? (!isThisYear ? "year" : text.length > 10 ? "time" : "day")].format(
+    moment,
+  );
 }
 
 /** Draws a few items and a button for more, which keeps the page quick however long the list. */

@@ -38,10 +38,7 @@ function bar(kind, count, most) {
 function drawWeeks() {
   const most = Math.max(1, ...board.weeks.flatMap((week) => [week.opened, week.closed]));
   for (const { monday, opened, closed } of board.weeks) {
-    const day = new Date(`${monday}T12:00`).toLocaleString(undefined, {
-      month: "short",
-      day: "numeric",
-    });
+    const day = when(monday, "day");
     const label = `Week of ${day}: ${opened} opened, ${closed} closed`;
     const bars = el("div", bar("opened", opened, most), bar("closed", closed, most));
     $("weeks").append(
