@@ -20,7 +20,7 @@ DEFAULT_LIMIT = 5
 MAX_QUERY = 10_000
 EXCERPT_WIDTH = 320
 _CANDIDATES = 40
-_VERBATIM_BONUS, _DATE_BONUS = 0.5, 0.7
+_VERBATIM_BONUS, _DATE_BONUS = 0.5, 1.0
 _ENDED_FACTOR = 0.5
 # Below this share of the best score, a hit is not worth listing ahead of a better one.
 _WEAK = 0.35

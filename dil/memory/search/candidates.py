@@ -61,7 +61,7 @@ def known_terms(db: Database, terms: list[Term]) -> list[Known]:
             yield Known(term, count, term.weight * rarity(count, total), literal_rows)
         if term.literal:
             for word in _parts(term.literal, is_found=bool(count)):
-                yield from look_up(queries.word_term(word))
+                yield from look_up(Term((word,)))
         elif not count and slips and 4 <= len(word := term.spellings[0]) <= 30 and word.isalpha():
             slips -= 1
             if near := _near(db, word):

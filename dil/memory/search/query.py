@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dil.memory.search.english import FORMS, STOP_WORDS
+from dil.memory.search.english import ASKS_OF_THE_PAST, FORMS, STOP_WORDS
 from dil.memory.search.index import GAP, UNSPACED, normalised
 
 _AROUND_A_WORD = "\"'`“”‘()[]{}<>,;:!?¿¡*…"
@@ -36,11 +36,8 @@ def words_of(text: str) -> list[str]:
     return re.findall(r"[^\W_]+" if text.isascii() else _WORD, text)
 
 
-def word_term(word: str) -> Term:
-    return Term(tuple(FORMS.get(word, [word])))
-
-
 def _terms(text: str) -> Iterator[Term]:
+    forms = {} if ASKS_OF_THE_PAST.isdisjoint(text.split()) else FORMS
     pieces = r"()(\S+)" if GAP not in text else f"([{UNSPACED}]+)|([^\\s{UNSPACED}]+)"
     for run, piece in re.findall(pieces, text.replace(GAP, "")):
         if run:
@@ -56,7 +53,7 @@ def _terms(text: str) -> Iterator[Term]:
         )
         words = words_of(piece)
         if words == [piece]:
-            yield word_term(piece)
+            yield Term(tuple(forms.get(piece, [piece])))
         elif words:
             yield Term((piece,), literal=piece)
 

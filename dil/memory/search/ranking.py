@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dil.memory.search.candidates import Candidate, Known, rarity
 from dil.memory.search.index import GAP
 
-WHOLE_TEXT, PASSAGE, TITLE, NEIGHBOURS = 0.3, 0.7, 0.2, 0.4
+WHOLE_TEXT, PASSAGE, NEIGHBOURS = 0.3, 0.7, 0.4
 _NEIGHBOUR_CHARACTERS = 20
 
 
@@ -93,12 +93,7 @@ def score(candidates: list[Candidate], terms: list[Known]) -> list[Scored]:
     for candidate, each, whole, (window, first) in zip(
         candidates, lines, wholes, windows, strict=True
     ):
-        in_head = sum(w for w, hits in zip(weights, each.hits, strict=True) if 0 in hits)
-        total = (
-            WHOLE_TEXT * whole / best_whole
-            + PASSAGE * window / best_window
-            + TITLE * in_head / (sum(weights) or 1)
-        )
+        total = WHOLE_TEXT * whole / best_whole + PASSAGE * window / best_window
         scored.append(Scored(total, *_passage(candidate, each, -first, weights)))
     return scored
 
