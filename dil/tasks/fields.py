@@ -39,7 +39,7 @@ def checked(vault: Vault, key: str, value: str) -> str:
     if key == "parent_task_id" and value:
         return task_id(value, key)
     if key == "project" and value:
-        return projects.canonical(vault, value)
+        return projects.for_writing(vault, value)
     return _due(value) if key == "due" else value
 
 

@@ -130,7 +130,8 @@ def _fingerprint(folders: list[domains.TaskFolder]) -> int:
     sources = [locate.shipped("schema")]
     sources += [f"{locate.PACKAGE}/{name}" for name in ("markdown", "vault", "memory", "tasks")]
     sources += [
-        f"{locate.PACKAGE}/{name}" for name in ("memory/search", "sync", "overview", "importers")
+        f"{locate.PACKAGE}/{name}"
+        for name in ("memory/search", "sync", "overview", "overview/board", "importers")
     ]
     sizes = [
         sum(os.path.getsize(f"{folder}/{name}") for name in files.list_names(folder) if "." in name)

@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from dil.errors import did_you_mean
 from dil.markdown import tables
 from dil.markdown.values import as_key, as_list
 from dil.vault import Vault, files, layout
@@ -48,10 +49,19 @@ def canonical(vault: Vault, name: str) -> str:
     return slugs.get(as_key(name.strip()), name.strip())
 
 
+def for_writing(vault: Vault, name: str) -> str:
+    """Like `canonical`, and says so if an unregistered name looks like a slip."""
+    slug = canonical(vault, name)
+    known = [project.slug for project in load(vault)]
+    if slug not in known and (guess := did_you_mean(slug, known)):
+        vault.report(f"{slug} is not a registered project. {guess}".rstrip())
+    return slug
+
+
 def current(vault: Vault, given: str | None = None, folder: str | None = None) -> Named:
     """The given project, else the one whose `repo_path` holds the working directory."""
     if given:
-        return Named(canonical(vault, given), "--project")
+        return Named(for_writing(vault, given), "--project")
     repositories = {
         os.path.join(os.path.realpath(path), ""): project.slug
         for project in reversed(load(vault))
