@@ -76,9 +76,8 @@ def _without_command(argv: list[str]) -> int:
         output.print_text(_overview(group or list(COMMANDS)), sys.stdout)
         return 0
     if words[0].startswith("-"):
-        raise BadInput(
-            "usage", f"{words[0]} comes before a command", "Put options after the command."
-        )
+        remedy = "Put options after the command. `dil --help` lists the commands."
+        raise BadInput("usage", f"{words[0]} comes before a command", remedy)
     typed = " ".join(argv[:2] if group else argv[:1])
     raise BadInput("usage", f"There is no command {typed!r}", f"{_guess(typed)}See `dil --help`.")
 

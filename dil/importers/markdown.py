@@ -10,7 +10,7 @@ from dil.importers.notes import Found, add_notes
 from dil.importers.origins import Imported, Skipped
 from dil.markdown import frontmatter
 from dil.markdown.document import Document
-from dil.markdown.scalars import Writable, render_entry
+from dil.markdown.scalars import Writable, quoted, render_entry
 from dil.markdown.values import as_day, as_tags
 from dil.vault import Vault, layout, projects, records
 
@@ -69,6 +69,8 @@ def _reason_to_skip(vault: Vault, top: str, path: str) -> str | None:
         return "It is hidden, or a tool's own."
     if os.path.islink(path) and os.path.commonpath([top, os.path.realpath(path)]) != top:
         return "It is a link that leads out of the folder."
+    if os.path.isdir(path) and os.path.islink(path):
+        return "It is a link to a folder that is read anyway."
     if os.path.isdir(path):
         return "It is the vault itself." if vault.holds(path) else None
     if not name.lower().endswith(_SUFFIXES):
@@ -111,6 +113,6 @@ def _note(path: str, name: str, project: str) -> Found:
         elif key in (*_TAKEN, *_RENAMED, "date", "updated"):
             lines.append(render_entry(f"original_{key}", value) if value else "")
         else:
-            lines.append(entry.source if is_yaml else render_entry(key, value))
+            lines.append(entry.source if is_yaml else render_entry(quoted(key), value))
     title = records.title_of(f"{os.path.splitext(path)[0]}.md", document)
     return Found(path, name, title, document.body, fields, "".join(lines))

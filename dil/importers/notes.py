@@ -49,7 +49,10 @@ class _Paths:
         *parents, stem = map(_legal, f"{FOLDER}/{name}".split("/"))
         folder = self._top
         for parent in parents:
-            folder += "/" + self._in(folder).setdefault(as_key(parent), parent)
+            # Such a folder would take a note's name, or pass for the vault's own archive.
+            is_unfit = parent.lower().endswith(".md") or layout.is_shelved(f"{folder}/{parent}/")
+            fit = f"{parent}-folder" if is_unfit else parent
+            folder += "/" + self._in(folder).setdefault(as_key(fit), fit)
         taken, file, counter = self._in(folder), f"{stem}.md", as_key(f"{folder}/{stem}")
         while as_key(file) in taken or layout.is_bookkeeping(f"{folder}/{file}"):
             self._tries[counter] += 1

@@ -99,15 +99,15 @@ def test_whatever_is_skipped_is_listed_with_its_cause(cli, home, notes):
 
 def test_names_never_clash_with_each_other_or_with_the_vaults_own(cli, home):
     names = ["Router.md", "ROUTER.markdown", "CON.md", "🚀.md", "x" * 200 + ".md"]
-    for number, name in enumerate([*names, "handoffs/change_log.md"]):
+    for number, name in enumerate([*names, "handoffs/change_log.md", "a.markdown", "a.md/b.md"]):
         write(home, f"notes/{name}", f"Finding {number}")
 
     paths = [note["path"] for note in cli.json("import", "markdown", home / "notes")["imported"]]
 
-    assert len({path.lower() for path in paths}) == 6
+    assert len({path.lower() for path in paths}) == 8
     assert all(len(path.rpartition("/")[2].encode()) <= 120 for path in paths)
     assert f"{TOP}/CON.md" not in paths
-    assert len(cli.json("recall", "Finding", "--limit", "0")["results"]) == 6
+    assert len(cli.json("recall", "Finding", "--limit", "0")["results"]) == 8
 
 
 def test_the_vault_is_never_imported_into_itself(cli, root):
@@ -116,3 +116,11 @@ def test_the_vault_is_never_imported_into_itself(cli, root):
     assert "in the vault already" in cli("import", "markdown", root / "_shared", code=2).err
     [note] = cli.json("import", "markdown", root.parent, "--own")["imported"]
     assert note["path"].startswith("laptop/codex/imported/")
+
+
+def test_a_folder_called_archive_is_not_taken_for_the_vaults_archive(cli, home):
+    write(home, "archive/plan.md", "Buy a zeppelin")
+
+    cli("import", "markdown", home / "archive")
+
+    assert len(cli.json("recall", "zeppelin")["results"]) == 1
