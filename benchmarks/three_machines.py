@@ -6,21 +6,25 @@ import sys
 import tempfile
 import time
 import traceback
+from collections import Counter
 from pathlib import Path
 
 from tests.sync import model
 from tests.sync.engines import ENGINES
 
 
-def passes(engine: str, seed: int, operations: int) -> bool:
+def outcome(engine: str, seed: int, operations: int) -> str:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HOME=folder, XDG_CACHE_HOME=folder, XDG_CONFIG_HOME=folder)
         try:
-            model.run(Path(folder), engine, seed, operations)
+            world = model.run(Path(folder), engine, seed, operations)
         except Exception:
             print(f"{engine}, seed {seed}: {traceback.format_exc(limit=-1)[-900:]}", flush=True)
-            return False
-    return True
+            return "fail"
+    if world.lost_by_engine:
+        print(f"{engine}, seed {seed}: the engine destroyed {world.lost_by_engine}", flush=True)
+        return "pass but for text that the engine destroyed"
+    return "pass"
 
 
 def main() -> int:
@@ -34,12 +38,10 @@ def main() -> int:
     for engine in args.engine or ENGINES:
         began = time.process_time()
         seeds = range(args.first_seed, args.first_seed + args.seeds)
-        passed = sum(passes(engine, seed, args.operations) for seed in seeds)
-        failures += args.seeds - passed
-        took = time.process_time() - began
-        print(
-            f"{engine}: {passed} of {args.seeds} seeds pass, in {took:.0f} CPU-seconds", flush=True
-        )
+        counts = Counter(outcome(engine, seed, args.operations) for seed in seeds)
+        failures += counts["fail"]
+        told = ", ".join(f"{count} {name}" for name, count in counts.most_common())
+        print(f"{engine}: {told} ({time.process_time() - began:.0f} CPU-seconds)", flush=True)
     return int(failures > 0)
 
 

@@ -30,7 +30,7 @@ def unite_scope_log(plan: Plan, path: str) -> None:
     rows = logs.unite(map(logs.rows_of, texts))
     rows.sort(key=lambda row: (logs.time_of(row[0]), "create" not in row, row))
     text = logs.with_rows(texts, rows) if len(texts) > 1 else texts[0]
-    plan.put(path, text, "log", f"united {len(texts)} version(s)", plan.versions[path])
+    plan.put(path, text, "log", f"united {len(texts)} versions", plan.versions[path])
 
 
 def unite_index(plan: Plan, path: str) -> None:
@@ -38,7 +38,7 @@ def unite_index(plan: Plan, path: str) -> None:
     texts = _texts(plan, path)
     rows = {row[0]: row for row in sorted(logs.unite(map(logs.rows_of, texts)))}
     text = logs.with_rows(texts, rows.values()) if len(texts) > 1 else texts[0]
-    plan.put(path, text, "index", f"united {len(texts)} version(s)", plan.versions[path])
+    plan.put(path, text, "index", f"united {len(texts)} versions", plan.versions[path])
 
 
 def derive_task_index(plan: Plan, entries: Mapping[str, Entry], waiting: Collection[str]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from diff_match_patch import diff_match_patch
 
-from dil.sync.reconcile import stage
+from dil.sync.git_merge import stage_texts
 from dil.sync.versions import Versions
 from dil.vault.transaction import transact
 from tests.helpers import write
@@ -33,22 +33,8 @@ def put(root, path, text):
 def git_merge(vault, base, theirs):
     """Merge the remote's files into the vault, as `dil sync` does once it has fetched them."""
     ours = texts(vault.root)
-
-    def plan(transaction):
-        contested = {}
-        for path in sorted({*base, *theirs}):
-            versions = Versions(base.get(path), ours.get(path), theirs.get(path))
-            if versions.theirs in (versions.base, versions.ours):
-                continue
-            if versions.ours != versions.base:
-                contested[path] = versions
-            elif versions.theirs is None:
-                transaction.remove(path)
-            else:
-                transaction.write(path, versions.theirs)
-        return stage(transaction, settled=True, versions=contested)
-
-    return transact(vault, "sync", plan, undoable=False)
+    changed = {p: Versions(base.get(p), ours.get(p), theirs.get(p)) for p in sorted(base | theirs)}
+    return transact(vault, "sync", lambda t: stage_texts(t, changed), undoable=False)
 
 
 class Git:
@@ -117,7 +103,7 @@ class TextMerge:
 
     def __init__(self, vaults, random):
         self.random = random
-        self.server = texts(vaults[0].root)
+        self.server, self.destroyed = texts(vaults[0].root), set()
         self.bases = {vault.machine: dict(self.server) for vault in vaults}
         for vault in vaults:
             Path(vault.root, ".obsidian").mkdir()
@@ -145,7 +131,11 @@ class TextMerge:
             return theirs
         library = diff_match_patch()
         library.Diff_Timeout = 0
-        return library.patch_apply(library.patch_make(base, ours), theirs)[0]
+        merged = library.patch_apply(library.patch_make(base, ours), theirs)[0]
+        # A patch that finds no place is dropped, and one that finds a wrong place overwrites.
+        lines = {*ours.split("\n"), *theirs.split("\n")} - {*merged.split("\n")}
+        self.destroyed |= {line.strip() for line in lines}
+        return merged
 
 
 ENGINES = {"git": Git, "conflict-copies": ConflictCopies, "text-merge": TextMerge}

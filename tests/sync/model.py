@@ -127,7 +127,7 @@ class World:
 
     def note(self, vault):
         note_task(vault, self._task(vault), f"found {self.word}")
-        self.execution_notes.append(self.word)
+        self.execution_notes.append(f"found {self.word}")
 
     def claim(self, vault):
         self.random.choice([claim, claim, release, finish_task])(vault, self._task(vault))
@@ -145,7 +145,7 @@ class World:
         title = "Deploy day" if is_namesake else f"Note {self.serial}"
         text = f"## Fact\n\nknown as {self.word}\n\n## Status\n\nnew"
         remember(vault, Draft(title, text, shared=self.random.random() < 0.5))
-        self.notes.append(self.word)
+        self.notes.append(f"known as {self.word}")
 
     def change_note(self, vault):
         vault.approved_by, path, luck = "ann", self._note(vault), self.random.random()
@@ -196,10 +196,12 @@ class World:
             assert set(self.tasks.values()) <= set(tasks)
         else:
             self._check_by_words(tasks)
-        for word in self.execution_notes:
-            assert any(f"found {word}" in text for text in tasks.values()), f"execution note {word}"
-        for word in self.notes:
-            assert any(f"known as {word}" in text for text in first.values()), f"note {word}"
+        in_tasks, anywhere = "".join(tasks.values()), "".join(first.values())
+        lost = {line for line in self.execution_notes if line not in in_tasks}
+        lost |= {line for line in self.notes if line not in anywhere}
+        # What the engine itself destroyed is in no file that a reconcile could read.
+        self.lost_by_engine = lost & self.engine.destroyed if self.merges_silently else set()
+        assert lost == self.lost_by_engine, lost
 
     def _check_by_words(self, tasks):
         """Each task is there once, whatever its id is now, under the parent that it was given."""
