@@ -99,7 +99,7 @@ def take(
         remedy = "See what is free with `dil task ready`."
         raise Refused("ended", f"{task.id} is {task.status}", remedy, task.path)
     if not (_is_own_session(vault, task) and lease.holder(task)):
-        reason += _require_free(vault, task, invited)
+        reason += require_free(vault, task, invited)
         if blockers := list(_unended_blockers(transaction, task)):
             message = f"{task.id} waits for {', '.join(blockers)}"
             remedy = "Finish what it waits for first, or take another: `dil task ready`."
@@ -112,7 +112,7 @@ def _is_own_session(vault: Vault, task: Task) -> bool:
     return vault.session is not None and task.claimed_by == lease.claimant(vault)
 
 
-def _require_free(vault: Vault, task: Task, invited: bool) -> str:
+def require_free(vault: Vault, task: Task, invited: bool) -> str:
     """Refuse a task that is someone's. Returns what the log must add to the reason."""
     if queue.taker(vault).may_take(task) or (invited and not lease.is_held(task)):
         return f" (took over the expired lease of {task.claimed_by})" if lease.holder(task) else ""

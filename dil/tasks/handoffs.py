@@ -123,7 +123,8 @@ def pickup(
 ) -> PickedUp:
     """Read a task's newest handoff note. With `claim`, take the task as `claims.claim` does.
 
-    With no `length`, another `owner` or another `status`, those are set and there is no lease.
+    With another `owner` or `status` there is no lease. With no `length` there is none either, and
+    as in the original, the note's receiver and expiry do not matter.
     """
     from dil.tasks import change, claims, edit, fields, store
     from dil.vault import inputs
@@ -141,13 +142,17 @@ def pickup(
             raise BadInput("no-handoff", f"No handoff note found for {file.task.id}", remedy)
         expired = note.has_expired(time.time())
         if claim:
+            is_spent = expired or _was_picked_up(note, file.document.text)
+            invited = _is_for(note, vault.actor, owner) and not is_spent
+            is_kept = (lease.holder(file.task), owner) == (vault.scope, vault.actor)
+            wanted = {"status": status, "owner": owner, **({} if is_kept else lease.NO_CLAIM)}
             if length and (owner, status) == (vault.actor, "in_progress"):
-                is_spent = expired or _was_picked_up(note, file.document.text)
-                invited = _is_for(vault, note) and not is_spent
                 file = claims.take(transaction, file, length, reason, invited=invited)
-            else:
-                wanted = {"status": status, "owner": owner}
+            elif is_kept or not length:
                 file, _ = change.stage(transaction, file, wanted, reason)
+            else:
+                logged = reason + claims.require_free(vault, file.task, invited)
+                file, _ = edit.set_fields(transaction, file, wanted, logged)
             heading = f"{_PICKED_UP} {vault.path(note.path) if absolute_paths else note.path}"
             facts = {"claimed_by": owner, "status_set": status}
             edit.add_note(transaction, file, _entry(heading, facts))
@@ -161,9 +166,9 @@ def pickup(
     return transact(vault, "task pickup", plan) if claim else plan(Transaction(vault))
 
 
-def _is_for(vault: Vault, note: HandoffNote) -> bool:
+def _is_for(note: HandoffNote, *assistants: str) -> bool:
     """A task's owner is an assistant on any machine. A note with no other receiver is for all."""
-    return note.to_scope == note.from_scope or note.to_scope.endswith(f"/{vault.actor}")
+    return note.to_scope == note.from_scope or note.to_scope.partition("/")[2] in assistants
 
 
 def _entry(heading: str, facts: dict[str, str]) -> str:

@@ -38,8 +38,7 @@ class Taker(NamedTuple):
         return self.owns(task) or (is_unowned and task.status != "in_progress")
 
     def is_offered(self, task: Task) -> bool:
-        is_abandoned = task.status == "in_progress" and lease.has_expired(task)
-        return (task.status in UNSTARTED or is_abandoned) and self.may_take(task)
+        return (task.status in UNSTARTED or lease.has_expired(task)) and self.may_take(task)
 
 
 def taker(vault: Vault) -> Taker:

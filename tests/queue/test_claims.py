@@ -129,15 +129,20 @@ def test_an_expired_lease_is_taken_over_and_that_is_logged(cli, root, task, end_
     assert "claimed by laptop/gemini" in cli("task", "done", task, code=1).err
 
 
-@pytest.mark.parametrize(
-    ("old", "new"), [("status: in_progress", "status: blocked"), ("owner: codex", "owner: eve")]
-)
-def test_an_expired_lease_does_not_offer_what_is_stuck_or_reassigned(
-    cli, root, task, end_lease_in, old, new
-):
+def test_a_task_that_its_holder_left_blocked_returns_when_the_lease_ends(cli, task, end_lease_in):
+    cli("task", "claim", task)
+    cli("task", "set", task, "--status", "blocked")
+    assert cli.json("task", "ready", *OTHER)["total"] == 0
+    end_lease_in(-1)
+
+    assert cli.json("task", "claim", *OTHER)["id"] == task
+    cli("validate")
+
+
+def test_an_expired_lease_does_not_offer_what_was_reassigned(cli, root, task, end_lease_in):
     cli("task", "claim", task)
     end_lease_in(-1)
-    edit(root, f"{ACTIVE}/{task}.md", old, new)
+    edit(root, f"{ACTIVE}/{task}.md", "owner: codex", "owner: eve")
     assert cli.json("task", "ready", *OTHER)["total"] == 0
 
 

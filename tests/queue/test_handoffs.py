@@ -2,7 +2,9 @@ import shutil
 
 import pytest
 
-from dil.tasks.handoffs import waiting
+import dil
+from dil.errors import ApprovalNeeded
+from dil.tasks.handoffs import pickup, waiting
 from dil.tasks.table import TASKS
 from dil.vault import cache
 from dil.vault.note_table import NOTES
@@ -165,3 +167,25 @@ def test_a_handoff_with_no_receiver_is_for_anyone_once(cli, task, fields):
 
     cli("task", "set", task, "--owner", "eve", *RECEIVER)
     cli("task", "pickup", task, "--claim", "--assistant", "cursor", code=3)
+
+
+@pytest.mark.parametrize("flags", [("--status", "assigned"), ("--owner", "eve")])
+def test_a_pickup_with_no_lease_also_needs_a_live_handoff(cli, task, fields, hand_off, flags):
+    take = ("task", "pickup", task, "--claim", *flags)
+    hand_off("--expiry", "2020-01-01")
+    cli(*take, *RECEIVER, code=3)
+
+    hand_off()
+    cli(*take, "--assistant", "cursor", code=3)
+    cli(*take, *RECEIVER)
+
+    assert fields(task)[flags[0].removeprefix("--")] == flags[1]
+
+
+def test_the_originals_pickup_does_not_share_a_claim_with_a_namesake(cli, root, task, hand_off):
+    hand_off()
+    cli("task", "pickup", task, "--claim", *RECEIVER)
+    namesake = dil.open_vault(root, assistant="gemini")
+
+    with pytest.raises(ApprovalNeeded, match="claimed by server/gemini"):
+        pickup(namesake, task, claim=True, length=None)
