@@ -16,9 +16,9 @@ from dil.memory.notes import DEFAULT_TYPE
 from dil.overview import context as gathering
 from dil.overview import show as showing
 from dil.results import Receipt
-from dil.vault import Vault
+from dil.vault import Vault, cache
 
-_HITS_TO_A_PAGE = 5
+_MOST_HITS = 50  # more than fit a reply
 _ABOUT_SHARE = 2000  # of a first part, for the header, and again for the links
 
 
@@ -62,15 +62,49 @@ def context(vault: Vault, project: str | None = None) -> Text:
 
 
 @tool("reads")
-def recall(vault: Vault, query: str, all: bool = False, offset: NonNegativeInt = 0) -> Hits:
-    """Search notes and tasks before you ask or decide. Whole questions work. all adds archives."""
-    filters = recalling.Filters(include_all=all)
-    found = recalling.recall(vault, query, filters, limit=offset + _HITS_TO_A_PAGE)
+def recall(
+    vault: Vault,
+    query: str,
+    scope: str = "",
+    type: str = "",
+    project: str = "",
+    tags: list[str] | None = None,
+    since: str = "",
+    all: bool = False,
+    limit: NonNegativeInt = recalling.DEFAULT_LIMIT,
+    offset: NonNegativeInt = 0,
+) -> Hits:
+    """Search notes and tasks before you ask or decide. Whole questions work. scope: own, machine,
+    shared. since: a day, or 7d. all adds archives."""
+    filters = recalling.Filters(scope, type, project, tags or (), since, include_all=all)
+    end = offset + min(limit or _MOST_HITS, _MOST_HITS)
+    found = _first_hits(vault, query, filters, end)
     warnings = replies.warnings(found.problems)
     return replies.page(
         lambda hits, following: Hits(hits, found.total, following, warnings),
-        *(found.results[offset:], offset, found.total),
+        *(found.results[offset:end], offset, found.total),
     )
+
+
+def _first_hits(
+    vault: Vault, query: str, filters: recalling.Filters, count: int
+) -> recalling.Recalled:
+    """At least `count` hits, if there are so many, in an order that does not depend on `count`.
+
+    A longer search puts its hits in another order, so each only adds to those of the one before.
+    """
+    hits: dict[str, recalling.Hit] = {}
+    limit = recalling.DEFAULT_LIMIT
+    with cache.one_scan(vault):
+        while True:
+            found = recalling.recall(vault, query, filters, limit=limit)
+            hits |= {hit.path: hit for hit in found.results if hit.path not in hits}
+            if len(hits) >= count:
+                return found._replace(results=list(hits.values()))
+            if limit >= found.total:
+                # Weak matches are counted, but may be left out.
+                return found._replace(results=list(hits.values()), total=len(hits))
+            limit *= 4
 
 
 @tool("reads")

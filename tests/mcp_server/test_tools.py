@@ -136,6 +136,44 @@ def test_every_hit_is_reached_by_paging(call, root):
     assert len(set(found)) == len(found) == 12
 
 
+def test_pages_neither_repeat_nor_skip_a_hit_across_scopes(call, root):
+    shared = {f"_shared/reference/{number}.md" for number in range(6)}
+    for path in shared:
+        write(root, path, "# Reboot\n\nReboot the router.")
+    own = {call("remember", title=f"Box {n}", text="Reboot the router.")["path"] for n in range(6)}
+
+    found = [
+        hit["path"] for page in pages(call, "recall", query="reboot") for hit in page["results"]
+    ]
+
+    assert sorted(found) == sorted(shared | own)
+
+
+def test_paging_ends_where_weak_hits_are_left_out(call, root):
+    write(root, "_shared/reference/plan.md", "# Blue green deploy\n\nBlue green deploy.")
+    call("remember", title="Paint", text="The shed is green." + " And so on." * 50)
+
+    page = call("recall", query="blue green deploy")
+
+    assert (page["total"], page["next"]) == (len(page["results"]), None)
+
+
+def test_recall_takes_filters_and_a_limit(call):
+    call("remember", title="A", text="Deploy.", type="decision", tags=["ops"], project="shop")
+    call("remember", title="B", text="Deploy.", shared=True)
+
+    def titles(**filters):
+        return [hit["title"] for hit in call("recall", query="deploy", **filters)["results"]]
+
+    assert titles(type="decision") == titles(tags=["ops"]) == titles(project="shop") == ["A"]
+    assert (titles(scope="shared"), titles(since="2999-01-01")) == (["B"], [])
+    assert (titles(limit=1), titles(limit=1, offset=1), titles(limit=0)) == (
+        ["A"],
+        ["B"],
+        ["A", "B"],
+    )
+
+
 def test_an_outsize_header_is_cut_and_says_so(call, root):
     task = call("task_add", title="Odd")["id"]
     keys = "".join(f"key{n}: {n}\n" for n in range(2000))
