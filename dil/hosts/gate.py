@@ -8,6 +8,7 @@ import os
 import re
 import time
 import zlib
+from itertools import takewhile
 from typing import NamedTuple
 
 from dil.markdown import tables
@@ -18,11 +19,14 @@ from dil.tasks.validate import Validation, check_once, confirmed
 from dil.vault import Vault, cache, files, history, layout
 
 _KEPT_SECONDS = 30 * 86400
+# Errors that can be a task's although they are found in another file.
+_NAMING_A_TASK = ("log-transition", "duplicate-id")
 
 
 class Baseline(NamedTuple):
-    last_write: int  # the number of the history's newest entry when the session started
+    last_write: int  # the number of the newest entry of the history that was looked at
     errors: list[int]  # those that it started with, and those that it was told of
+    changed: list[str]  # the records that the agent has written, which the history may forget
 
 
 def _mark(finding: Finding) -> int:
@@ -55,7 +59,7 @@ def _save(vault: Vault, known: Baseline) -> None:
 def begin(vault: Vault, validation: Validation) -> None:
     """Start a session, for which the errors of `validation` are old."""
     last_write, _ = next(history.numbered(vault), (0, None))
-    _save(vault, Baseline(last_write, [*map(_mark, _errors(validation))]))
+    _save(vault, Baseline(last_write, [*map(_mark, _errors(validation))], []))
     for entry in os.scandir(os.path.dirname(_path(vault))):
         if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
             files.remove(entry.path)
@@ -68,42 +72,43 @@ def new_errors(vault: Vault) -> list[Finding]:
         # Without the start hook, no error can be shown to be new.
         begin(vault, check_once(vault))
         return []
-    marks = set(known.errors)
+    known, marks = _with_latest_writes(vault, known), set(known.errors)
 
     def check() -> list[Finding]:
         new = [error for error in _errors(check_once(vault)) if _mark(error) not in marks]
-        return _own(vault, new, known.last_write) if new else []
+        return _own(vault, new, known.changed) if new else []
 
-    if errors := confirmed(vault, check, lambda found: not found):
-        # If this cannot be saved the hook fails, which lets the agent stop rather than loop.
-        _save(vault, known._replace(errors=[*marks, *map(_mark, errors)]))
+    errors = confirmed(vault, check, lambda found: not found)
+    # If this cannot be saved the hook fails, which lets the agent stop rather than loop.
+    _save(vault, known._replace(errors=[*marks, *map(_mark, errors)]))
     return errors
 
 
-def _own(vault: Vault, errors: list[Finding], last_write: int) -> list[Finding]:
-    changed = {
-        path
-        for number, entry in history.numbered(vault)
-        if number > last_write and f"{entry.machine}/{entry.assistant}" == vault.scope
-        for path in entry.after
-    }
+def _with_latest_writes(vault: Vault, known: Baseline) -> Baseline:
+    latest = dict(takewhile(lambda pair: pair[0] > known.last_write, history.numbered(vault)))
+    own = (e for e in latest.values() if f"{e.machine}/{e.assistant}" == vault.scope)
+    changed = {*known.changed, *(path for entry in own for path in entry.after)}
+    return Baseline(max(latest, default=known.last_write), known.errors, sorted(changed))
+
+
+def _own(vault: Vault, errors: list[Finding], changed: list[str]) -> list[Finding]:
     tasks = cache.read(vault, table.select, table.TASKS, among="tasks")
-    # A broken header names no owner, but the index still does.
+    # A broken header names no owner, or the wrong one, but the index still does.
     index = tables.keyed_rows(vault.read(layout.TASK_INDEX) or "", "task_id")
-    owners = {row.get("path", ""): row.get("owner", "") for _, row in index}
-    owners |= {task.path: owner for task in tasks if (owner := _answerable(task))}
-    paths = changed | {p for p, who in owners.items() if who.lower() in (vault.actor, vault.scope)}
+    owners = [(row.get("path", ""), row.get("owner", "")) for _, row in index]
+    owners += [(task.path, task.owner) for task in tasks]
+    # An assistant's name is the same on every machine, so a claim says more than the owner.
+    holders = {task.path: lease.holder(task) for task in tasks if _is_claim_current(task)}
+    paths = {path for path, owner in owners if owner.lower() == vault.actor and path not in holders}
+    paths |= {*changed, *(path for path, holder in holders.items() if holder == vault.scope)}
     ids = {task.id for task in tasks if task.path in paths}
     return [
         error
         for error in errors
-        if error.path in paths
-        or (error.path == layout.TASK_LOG and ids & {*re.findall(layout.TASK_ID, error.message)})
+        if paths & {error.path, layout.conflict_original(error.path)}
+        or (error.code in _NAMING_A_TASK and ids & {*re.findall(layout.TASK_ID, error.message)})
     ]
 
 
-def _answerable(task: Task) -> str:
-    """An assistant's name is the same on every machine, so a claim says more than the owner."""
-    holder = lease.holder(task)
-    is_claim_current = lease.is_held(task) or holder.endswith(f"/{task.owner.lower()}")
-    return holder if is_claim_current else task.owner
+def _is_claim_current(task: Task) -> bool:
+    return lease.is_held(task) or lease.holder(task).endswith(f"/{task.owner.lower()}")

@@ -8,7 +8,8 @@ from dil.hosts import texts
 from dil.hosts.known import HOOKS, HOSTS, Host
 from dil.hosts.launch import Launch
 from dil.hosts.pieces import Block, Hooks, Piece, Server, WholeFile, has_own_text
-from dil.hosts.settings import Syntax
+from dil.hosts.settings import Settings, Syntax
+from dil.vault import files
 
 # Far above a usual run, since the first one reads the whole vault.
 _HOOK_SECONDS = 30
@@ -119,7 +120,7 @@ class Target(NamedTuple):
             case "opencode" if has_own_text(claude) and not has_own_text(agents):
                 path = claude
             case "openclaw" if not self.project:
-                path = self._setting("workspace/AGENTS.md")
+                path = os.path.join(self._openclaw_workspace(), "AGENTS.md")
             case "cursor" if not self.project:
                 return None
             case _:
@@ -129,6 +130,12 @@ class Target(NamedTuple):
         hides = other and has_own_text(other) and not has_own_text(path)
         hidden = os.path.basename(other) if other and hides else None
         return Block("instructions", path, texts.block(self.launch, self.assistant, hidden))
+
+    def _openclaw_workspace(self) -> str:
+        path = self._setting("openclaw.json")
+        settings = Settings(path, "jsonc", files.read_text(path, None) or "", {})
+        moved = os.path.expanduser(settings.get(["agents", "defaults", "workspace"], str) or "")
+        return moved if os.path.isabs(moved) else self._setting("workspace")
 
     def _server(self) -> Server | None:
         argv, environment = self._argv("mcp"), self.launch.environment

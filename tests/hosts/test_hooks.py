@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from dil.vault import history
 from dil.vault.lock import locked
 from tests.helpers import ACTIVE, SCRIPTS, edit, spawn, write
 
@@ -102,6 +103,39 @@ def test_a_task_that_the_agent_holds_changed_or_made_unreadable_is_its_own(cli, 
     reason = hook("stop")["reason"]
 
     assert held in reason and noted in reason and owned in reason
+
+
+def test_a_task_stays_the_agents_when_a_hand_edit_breaks_its_owner(hook, add, root):
+    mine = add("claude-code")
+    hook("session-start")
+    edit(root, f"{ACTIVE}/{mine}.md", "\nowner: claude-code", "\nowner: claud")
+
+    assert mine in hook("stop")["reason"]
+
+
+def test_a_copy_of_the_agents_task_blocks_it(hook, add, root):
+    mine = add("claude-code")
+    hook("session-start")
+    text = (root / ACTIVE / f"{mine}.md").read_text()
+
+    write(root, f"{ACTIVE}/{mine}.sync-conflict-20270105-091500-ABCDEFG.md", text)
+    assert "conflict copy" in hook("stop")["reason"]
+
+    write(root, f"{ACTIVE}/second.md", text.replace("claude-code", "codex"))
+    assert "Duplicate task_id" in hook("stop")["reason"]
+
+
+def test_a_change_is_remembered_after_the_history_has_dropped_it(cli, hook, add, root, monkeypatch):
+    monkeypatch.setattr(history, "MAX_ENTRIES", 2)
+    noted = add("codex")
+    hook("session-start")
+    cli("task", "note", noted, "Had a look.", "--assistant", "claude-code")
+    assert hook("stop") == {}
+    for _ in range(3):
+        add("codex")
+    spoil(root, noted)
+
+    assert noted in hook("stop")["reason"]
 
 
 def test_the_gate_never_loops_and_forgets_nothing_meanwhile(hook, add, root):

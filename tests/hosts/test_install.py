@@ -348,3 +348,16 @@ def test_doctor_notices_a_vault_that_moved(cli, home, vault):
     (home / "other").rename(home / "moved")
 
     assert faults(vault) == ["wiring-vault"]
+
+
+def test_the_instructions_go_to_the_workspace_that_openclaw_is_set_to(cli, home):
+    write(home, ".openclaw/openclaw.json", "{agents: {defaults: {workspace: '~/claw'}}}")
+    write(home, "claw/AGENTS.md", "Be brief.\n")
+    before = tree(home)
+
+    cli("install", "openclaw")
+
+    assert START in (home / "claw/AGENTS.md").read_text()
+    assert not (home / ".openclaw/workspace").exists()
+    cli("uninstall")
+    assert tree(home) == before
