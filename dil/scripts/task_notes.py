@@ -9,7 +9,8 @@ from dil.scripts import wording
 from dil.scripts.program import Program, named_file, open_vault, read_content
 from dil.tasks.change import note_task
 from dil.tasks.lookup import open_active
-from dil.vault import Vault
+from dil.tasks.stray_files import is_stray, note_stray
+from dil.vault import Vault, files, locate
 
 _OPTIONS = {
     "--task-id ID": "the task",
@@ -21,17 +22,34 @@ _WORDS = ("--task-id", "--text")
 
 
 def _target(args: Args) -> tuple[Vault, str]:
-    """The vault, and the task's id or path."""
+    """The vault, and the task's id or vault path."""
     if args.task_id and args.file:
         raise wording.usage("Use only one of --task-id or --file")
-    if not args.task_id and not args.file:
+    if args.task_id:
+        return open_vault(args), args.task_id
+    if not args.file:
         raise wording.usage("Provide --task-id or --file")
+    # The original needs no vault for this, so where none is named, the file's own will do.
+    found = os.path.isabs(args.file) and locate.named_location(args.base, args.file)
+    if found and found.source == "above the script":
+        args.base = found.root
     vault = open_vault(args)
-    if args.file:
-        args.task_id = named_file(vault, args.file)
-        if not os.path.isfile(args.task_id):
-            raise wording.usage(f"Task file not found: {args.file}")
+    if not os.path.isfile(path := named_file(vault, args.file)):
+        raise wording.usage(f"Task file not found: {args.file}")
+    args.task_id = vault.relative(path)
     return vault, args.task_id
+
+
+def _add(args: Args, vault: Vault, ref: str, text: str) -> str:
+    """Add the note. Gives the file's path, or on a dry run its whole text."""
+    if args.file and is_stray(vault, ref):
+        whole = note_stray(vault, ref, text, args.timestamp)
+        return whole if args.dry_run else ref
+    if args.dry_run:
+        from dil.tasks.preview import preview_note
+
+        return preview_note(vault, ref, text, args.timestamp)
+    return note_task(vault, ref, text, args.timestamp).path
 
 
 def _append(args: Args) -> None:
@@ -42,26 +60,32 @@ def _append(args: Args) -> None:
         text = process.read_stdin("Pipe the note in, or pass --content-file FILE or --text TEXT.")
     if not text.strip():
         raise wording.usage("No content provided")
+    result = _add(args, vault, ref, text)
     if args.dry_run:
-        from dil.tasks.preview import preview_note
-
-        process.say(preview_note(vault, ref, text, args.timestamp).removesuffix("\n"))
+        process.say(result.removesuffix("\n"))
     else:
-        noted = note_task(vault, ref, text, args.timestamp)
-        process.say(f"Appended execution note to: {vault.path(noted.path)}")
+        process.say(f"Appended execution note to: {vault.path(result)}")
 
 
 def _tee(args: Args) -> None:
     vault, ref = _target(args)
-    open_active(vault, ref)
-    text = process.read_stdin("", patience=None) if args.text is None else f"{args.text}\n"
-    if not text.strip():
+    if not args.file:
+        open_active(vault, ref)
+    data = _piped() if args.text is None else os.fsencode(f"{args.text}\n")
+    if not data.strip():
         raise wording.usage("No stdin content")
     try:
-        note_task(vault, ref, text, args.timestamp)
+        _add(args, vault, ref, files.as_text(data, "stdin"))
     finally:
         # The rest of the pipeline gets its input, even when the note is refused.
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(data)
+
+
+def _piped() -> bytes:
+    if sys.stdin is None:
+        return b""
+    with open(0, "rb", closefd=False) as stdin:
+        return stdin.read()
 
 
 APPEND = Program(

@@ -2,12 +2,13 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
 from dil import process
 from dil.vault import layout
-from tests.helpers import ACTIVE, snapshot, write
+from tests.helpers import ACTIVE, SCRIPTS, snapshot, write
 
 TASK = f"{ACTIVE}/DIL-1100.md"
 NOT_ONE = "ERR | 2 | Expected exactly one active task file for {}, found {}"
@@ -121,6 +122,51 @@ def test_tee_passes_its_input_on_untouched(script, root):
 
     assert script("tee_task_note", "--task-id", "DIL-1100", stdin=output).out == output
     assert (root / TASK).read_text().endswith("  no line end\n")
+
+
+def test_tee_passes_on_even_what_cannot_be_a_note(root):
+    output, before = "café\n".encode("latin-1"), snapshot(root)
+
+    command = [SCRIPTS / "bin/tee_task_note", "DIL-1100"]
+    ran = subprocess.run(command, input=output, capture_output=True, timeout=200)
+
+    assert (ran.returncode, ran.stdout, snapshot(root)) == (2, output, before)
+    assert b"stdin is not UTF-8" in ran.stderr
+
+
+@pytest.mark.parametrize("folder", ["domains/personal/tasks/archived/2020", "tasks/_archive"])
+def test_a_file_takes_a_note_wherever_in_the_vault_it_lies(script, root, folder):
+    os.renames(root / TASK, file := root / "_shared" / folder / "DIL-1100.md")
+    args = ("--file", file, "--timestamp", "noon")
+
+    preview = script("append_task_note", *args, "--dry-run", stdin="one").out
+    ran = script("append_task_note", *args, stdin="one")
+
+    assert (ran.out, file.read_text()) == (f"Appended execution note to: {file}\n", preview)
+    assert script("tee_task_note", *args, stdin="two").out == "two"
+    assert file.read_text() == f"{preview}\n- noon Execution detail:\n  two\n"
+
+
+def test_a_file_that_is_not_ours_to_write_takes_no_note(script, refused, root, home):
+    script("create_memory", "--type", "lesson", "--title", "T", "--assistant", "bob")
+
+    def note(file, code=2):
+        return refused("append_task_note", "--file", file, code=code, stdin="x")
+
+    assert "needs approval" in note("laptop/bob/lessons/t.md", code=1)
+    assert "is not a task" in note(layout.TASK_INDEX)
+    assert "is not a task" in note(layout.DOMAIN_REGISTRY)
+    assert "outside the vault" in note(write(home, "outside.md", "text"))
+
+
+def test_a_file_leads_to_its_vault_when_none_is_named(script, root, home, monkeypatch):
+    shutil.rmtree(home / ".config", ignore_errors=True)
+    monkeypatch.delenv("BASE_DIL", raising=False)
+    script("append_task_note", "DIL-1100", "x", code=3)
+
+    script("append_task_note", "--file", root / TASK, stdin="Found.")
+
+    assert (root / TASK).read_text().endswith("  Found.\n")
 
 
 @pytest.mark.parametrize(
