@@ -27,6 +27,7 @@ _VARIABLES = {
     "ARCHIVE_STRATEGY": "archive.strategy",
 }
 _FOLDERS = {"TASK_DIR": "tasks", "LOG_DIR": "logs", "DATA_DIR": "data"}
+_NO_VAULT = "set BASE_DIL to your vault"
 
 
 def _base(folder: str, root: str) -> str:
@@ -36,7 +37,7 @@ def _base(folder: str, root: str) -> str:
 def _domains(path: str) -> dict[str, Any]:
     registry = domains.read_json(path) if path else None
     if registry is None:
-        raise wording.usage(f"domain registry not found: {path or 'set BASE_DIL to your vault'}")
+        raise wording.usage(f"domain registry not found: {path or _NO_VAULT}")
     if not isinstance(registry, dict) or not isinstance(registry.get("domains"), dict):
         raise BadInput("bad-registry", f"{path} has no object 'domains'", "Correct it.")
     return dict(sorted(registry["domains"].items()))
@@ -56,13 +57,15 @@ def _exports(path: str, root: str, name: str) -> str:
     for variable, folder in _FOLDERS.items():
         stored = field(variable.lower()) or f"_shared/domains/{name}/{folder}"
         values[variable] = os.path.join(root, str(stored))
+        if not os.path.isabs(values[variable]):
+            raise wording.usage(f"{stored} is relative to a vault: {_NO_VAULT}")
     words = (f"{name}={'null' if value is None else value}" for name, value in values.items())
     return shlex.join(["export", *words])
 
 
 def _registry(path: str) -> str:
-    if (text := files.read_text(path)) is None:
-        raise wording.usage(f"registry file not found: {path}")
+    if not path or (text := files.read_text(path)) is None:
+        raise wording.usage(f"registry file not found: {path or _NO_VAULT}")
     return text
 
 

@@ -5,7 +5,7 @@
 . "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/resolve_base.sh"
 
 _REGISTRY_BASE=$(resolve_dil_base "${BASH_SOURCE[0]}" 2>/dev/null) || true
-_PROJECT_REGISTRY=$_REGISTRY_BASE/_shared/_meta/project_registry.md
+_PROJECT_REGISTRY=${_REGISTRY_BASE:+$_REGISTRY_BASE/_shared/_meta/project_registry.md}
 declare -gA _REG_COL_MAP=()
 declare -ga _REG_COL_ORDER=()
 

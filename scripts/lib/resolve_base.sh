@@ -16,7 +16,10 @@ _dil_has_line() {
 # resolve_dil_base DIR [ROOT]: prints ROOT, else the vault that the environment names, else the
 # one that holds DIR, else the default one. Returns 3 if there is none.
 resolve_dil_base() {
-    _dil_ask base "${1:-$_DIL_LIBRARY}" "${2:-}"
+    local folder=${1:-$_DIL_LIBRARY}
+    # Only the shell knows by which links its working directory was reached.
+    [[ $folder == /* ]] || folder=$PWD/$folder
+    _dil_ask base "$folder" "${2:-}"
 }
 
 resolve_dil_base_or_die() {

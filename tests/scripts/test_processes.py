@@ -82,13 +82,14 @@ def test_every_bare_name_runs_from_a_linked_bin_folder(spaced):
     for name in DAY:
         usage = spawn("--help", script=spaced / "_shared/bin" / name).out
         assert usage.startswith(f"usage: {name} ")
+    assert "--target" in spawn("--help", script=spaced / "_shared/bin/update_memory").out
 
 
 def test_the_table_the_files_and_the_console_scripts_agree():
     names = {command.split()[0] for command in (*PROGRAMS, *OTHER_NAMES)}
     console = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["scripts"]
 
-    assert set(os.listdir(SCRIPTS / "bin")) == set(console) == {*DAY, "dil"}
+    assert set(os.listdir(SCRIPTS / "bin")) == set(console) == {*DAY, "dil", "update_memory"}
     assert {file.stem for file in SCRIPTS.glob("*.sh")} == names - set(LONGER)
     assert names == {*DAY, *LONGER.values()}
 
@@ -238,3 +239,20 @@ def test_the_resolve_base_library(bash, spaced, home):
     )
 
     assert (ran.out, ran.err) == (f"{spaced}\n{spaced}\n3\n", NO_VAULT)
+
+
+def test_a_library_finds_its_vault_from_inside_a_linked_folder(spaced, program):
+    (spaced / "_shared/scripts").symlink_to(SCRIPTS)
+
+    commands = 'cd "$1/_shared/scripts"; . lib/domains.sh; echo "$_BASE_DIL"'
+    assert spawn("-c", commands, "bash", spaced, script=program("bash")).out == f"{spaced}\n"
+
+
+def test_with_no_vault_a_library_says_so_and_gives_no_relative_folder(spaced, program):
+    commands = """. "$1/domains.sh"; . "$1/registry.sh"
+        resolve_domain work || echo "${TASK_DIR:-unset}"; registry_slug_exists x"""
+    env = {"DOMAIN_REGISTRY": str(spaced / layout.DOMAIN_REGISTRY)}
+
+    ran = spawn("-c", commands, "bash", SCRIPTS / "lib", script=program("bash"), env=env, code=1)
+
+    assert (ran.out, ran.err.count("set BASE_DIL to your vault\n")) == ("unset\n", 2)
