@@ -1,5 +1,6 @@
 """`dil broadcast` and `update_memory.py`, on real folders."""
 
+import hashlib
 import json
 import multiprocessing
 import os
@@ -50,6 +51,18 @@ def test_the_script_writes_the_good_targets_and_reports_the_bad(agents):
         f"  ✅ [appended] {agents}/a → MEMORY.md",
     ]
     assert snapshot(agents) == {"a/MEMORY.md": f"{CONTENT}\n".encode()}
+
+
+def test_the_receipt_proves_each_file_that_was_reached(dil, agents):
+    write(agents, "a/MEMORY.md", "## Other\nkept\n")
+    send = (*SEND, "--discover-under", agents, "--workspace", agents / "gone", "--yes")
+
+    first, second = (dil.json(*send, code=1)["receipt"] for _ in range(2))
+
+    assert [p["action"] for p in first + second] == ["update", "create", "unchanged", "unchanged"]
+    for proof in first + second:
+        assert proof["sha256"] == hashlib.sha256(Path(proof["path"]).read_bytes()).hexdigest()
+        assert proof["excerpt"] == "## Deploy day Thursday."
 
 
 def test_a_dry_run_of_the_script_takes_targets_from_the_environment_and_writes_nothing(

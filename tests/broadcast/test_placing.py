@@ -25,6 +25,7 @@ def sent(text, key="", content=NEW, **options):
         ("### API key path\nold\n", "API key path"),
         ("```\n## API key path\n```\n", "API key path"),
         ("---\n## API key path\ntitle: x\n---\n", "API key path"),
+        ("<!-- For example:\n## API key path\n-->\n", "API key path"),
         ("## C++\nold\n", "C"),
         ("## Python 3.1\nold\n", "Python 1.3"),
         ("## 🔥\nold\n", "🚀"),
@@ -99,6 +100,12 @@ def test_a_file_whose_sections_cannot_be_told_apart_is_refused(text):
 def test_content_must_be_one_whole_section(content):
     with pytest.raises(BadInput):
         sent("", content=content)
+
+
+def test_line_breaks_that_the_shell_left_as_backslash_n_are_refused():
+    with pytest.raises(BadInput, match="in place of line breaks"):
+        sent("## Fresh\nold\n", "Fresh", r"## Fresh\nnew")
+    assert sent("", content="## Fresh\nC:\\new") == "## Fresh\nC:\\new\n"
 
 
 BLOCKS = st.sampled_from(

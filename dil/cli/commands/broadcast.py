@@ -15,6 +15,7 @@ from dil.memory.broadcast.targets import find_targets
 
 EXAMPLE = "dil broadcast --discover-under ~/agents --content $'## Deploy day\\nThursday.' --yes"
 WRITES = True
+RENDERS_RECEIPT = True
 
 
 def add_arguments(parser: Parser) -> None:
@@ -37,9 +38,7 @@ def run(args: Args) -> Broadcast:
     if len(targets) > 1 and not args.approved_by:
         plan = broadcast_parts.plan_text(message, targets)
         if not (args.yes or args.dry_run):
-            cause = (
-                f"A broadcast to {len(targets)} targets needs a yes. {plan}\nNothing is written yet"
-            )
+            cause = f"Nothing is written yet.\n{plan}\n{len(targets)} targets need a yes"
             remedy = "Show the person this plan. If they agree, repeat the command with --yes."
             raise ApprovalNeeded("approval-needed", cause, remedy)
         process.warn(plan)

@@ -24,6 +24,10 @@ def checked(message: Message) -> Message:
     if not re.match(r"##[ \t]", content) or not found[0].title:
         remedy = "Start it with a line such as: ## Deploy day"
         raise BadInput("no-heading", "The content does not begin with its own ## heading", remedy)
+    if "\n" not in content and "\\n" in content:
+        cause = r"The content has \n in place of line breaks, so all of it would be the heading"
+        remedy = r"Give real line breaks; in bash, quote it as $'## Deploy day\nThursday.'"
+        raise BadInput("escaped-lines", cause, remedy)
     if found[0].end < len(content):
         cause = f"Line {line_at(content, found[0].end)} of the content starts another section"
         remedy = "Use ### for its parts, or broadcast each section by itself."

@@ -1,6 +1,7 @@
 """Where in a file's text a message goes. Nothing here touches the disk."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from dil.errors import Refused
@@ -29,10 +30,13 @@ def place(text: str, message: Message) -> Placed:
         if fault.code == "conflict-markers":
             cause = f"line {fault.line} starts an unmerged conflict"
             raise Refused(fault.code, cause, "Keep one side and delete the markers.")
+    commented = set(_commented_lines(text))
     headings = [
         section
         for section in sections.sections(text, document.body_start)
-        if section.level == 2 and text[section.start : section.body_start].lstrip()[0] == "#"
+        if section.level == 2
+        and text[section.start : section.body_start].lstrip()[0] == "#"
+        and section.start not in commented
     ]
     found = _candidates(headings, message)
     if len(found) > 1:
@@ -45,6 +49,17 @@ def place(text: str, message: Message) -> Placed:
         new = sections.append_block(text, f"{message.content}\n")
         return Placed(new, len(new), None)
     return _replace(text, found[0], message.content)
+
+
+def _commented_lines(text: str) -> Iterator[int]:
+    """The offsets of lines inside an HTML comment. To replace one would take the comment's end."""
+    inside: list[int] = []
+    for offset, line in sections.prose_lines(text):
+        if inside or line.lstrip().startswith("<!--"):
+            inside.append(offset)
+        if "-->" in line:
+            yield from inside
+            inside = []
 
 
 def _replace(text: str, section: Section, content: str) -> Placed:

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from dil.errors import BadInput, Conflict, DilError, explain
+from dil.markdown.text import shorten
 from dil.memory.broadcast.hosts import Target, unread_warning
 from dil.memory.broadcast.message import Message, checked
 from dil.memory.broadcast.placing import Placed, place
 from dil.memory.broadcast.targets import distinct
-from dil.vault import files, locate
+from dil.results import Proof, Receipt
+from dil.vault import excerpts, files, locate
 from dil.vault.lock import locked
 from dil.vault.transaction import ATTEMPTS
 
@@ -29,37 +31,47 @@ class Broadcast(NamedTuple):
     ok: bool
     dry_run: bool
     results: list[Delivery]
+    receipt: Receipt
 
 
 def broadcast(message: Message, targets: Sequence[Target], *, dry_run: bool = False) -> Broadcast:
     """Put the section into every target. One that fails does not stop the others."""
     message = checked(message)
-    results = []
+    results, receipt = [], []
     for target in distinct(targets):
         delivery = Delivery(workspace=target.workspace, file=target.file, status="error")
         try:
-            _deliver(message, target, delivery, dry_run)
+            receipt.append(_deliver(message, target, delivery, dry_run))
         except (DilError, OSError) as failure:
             error = failure if isinstance(failure, DilError) else explain(failure)
             delivery["reason"] = ". ".join(filter(None, [error.message, error.remedy]))
         results.append(delivery)
-    return Broadcast(all(result["status"] != "error" for result in results), dry_run, results)
+    return Broadcast(len(receipt) == len(results), dry_run, results, receipt)
 
 
-def _deliver(message: Message, target: Target, delivery: Delivery, dry_run: bool) -> None:
+def _deliver(message: Message, target: Target, delivery: Delivery, dry_run: bool) -> Proof:
     real = _real_path(target)
     files.require_writable(real)
     if dry_run:
-        placed = _placed(real, files.read_text(real), message)
+        old = files.read_text(real)
+        placed = _placed(real, old, message)
+        proof = _proof(target, old, placed.text, message)
         delivery["status"] = "would_append" if placed.replaced is None else "would_update"
     else:
-        placed, backup = _write(real, message)
+        placed, backup, proof = _write(real, target, message)
         delivery["status"] = "appended" if placed.replaced is None else "updated"
         if backup:
             delivery["backup"] = backup
     delivery["path"] = target.path
     if warning := unread_warning(target, placed.text[: placed.end]):
         delivery["warning"] = warning
+    return proof
+
+
+def _proof(target: Target, old: str | None, new: str, message: Message) -> Proof:
+    action = "create" if old is None else "unchanged" if new == old else "update"
+    excerpt = shorten(place(new, message).replaced or "", excerpts.WIDTH)
+    return Proof(target.path, action, files.digest(new.encode()), excerpt)
 
 
 def _real_path(target: Target) -> str:
@@ -78,8 +90,8 @@ def _placed(real: str, old: str | None, message: Message) -> Placed:
     return placed
 
 
-def _write(real: str, message: Message) -> tuple[Placed, str | None]:
-    """Returns what was placed, and the file that holds the replaced text if any was lost."""
+def _write(real: str, target: Target, message: Message) -> tuple[Placed, str | None, Proof]:
+    """Returns what was placed, the file that holds the replaced text if any, and the proof."""
     state = os.path.join(locate.user_folder("state"), "broadcast")
     os.makedirs(state, 0o700, exist_ok=True)
     own = os.path.join(state, str(files.digest(os.fsencode(real)))[:16])
@@ -88,12 +100,12 @@ def _write(real: str, message: Message) -> tuple[Placed, str | None]:
             old = files.read_text(real)
             placed = _placed(real, old, message)
             if placed.text == old:
-                return placed, None
+                return placed, None, _proof(target, old, placed.text, message)
             backup = None if placed.replaced is None else _save(own, placed.replaced)
             # The agent that owns the file takes no lock, and may have saved it meanwhile.
             if files.read_text(real) == old:
                 files.replace(real, placed.text.encode())
-                return placed, backup
+                return placed, backup, _proof(target, old, files.read_text(real) or "", message)
     raise Conflict("changed-meanwhile", "the file kept changing", "Let its editor finish.")
 
 
