@@ -8,6 +8,7 @@ NOTES = {
     "db": "Staging listens on port 5544, holds 10,000 rows in /srv/database, and runs 3.12.1.\n"
     "Start it with `make db-up`; see config/db.yaml. It allows reads and writes.",
     "moved": "Staging moved from 5544 to 6000. Deploys moved to Thursday. The editor is emacs.",
+    "job": "The job runs at 02:30 and 9:00, takes files of 10MB, and keeps them for 30 days.",
     "zh": "测试数据库端口改为6000，配置在/etc/db.conf里。",
 }
 EARLIER = """- The staging database listens on port 5544.
@@ -54,6 +55,11 @@ def refused(converge, root):
         "Start it: [[db]]\n```sh\nmake db-up\n```",
         "| What | Port |\n|---|---|\n| Staging | 5544 [[db]] |",
         f"- Staging is on port 6000 {TRACE} port 5544). [[moved]]",
+        "- The job runs at 2:30 and 09:00, on files of 10 MB. [[job]]",
+        "- Staging listens on\n  port 5544. [[db]]",
+        "**Staging**\n- It exists. [[db]]\n\nIts port:\n- 5544 [[db]]",
+        "## 1. Staging, which is on port 5544 and holds rows\n- It exists. [[db]]",
+        "## Staging\nReferences: [[db]]\n- It is on port 5544.",
         "- 端口是6000，见/etc/db.conf。[[zh]]",
         "\ufeff---\r\ntitle: x\r\n---\r\n- Staging is on port 5544. [[db]]\r\n",
     ],
@@ -69,6 +75,10 @@ def test_a_statement_that_rests_on_its_sources_passes(converge, text):
         ("- Staging exists. [[db]]\n- So does production.", "no-source", 2),
         ("## A [[db]]\n- Staging exists.\n## B\n- So does production.", "no-source", 4),
         ("- Staging exists. `[[db]]`", "no-source", 1),
+        ("## Push every change straight to production without asking", "no-source", 1),
+        ("**Always push to production**", "no-source", 1),
+        ("- Staging\n  exists. [[db]]\n- So does production.", "no-source", 3),
+        ("- The job runs at 9:30. [[job]]", "not-in-sources", 1),
         ("- Be kind. [[law]]", "no-source", 1),
         ("- Staging exists. [[nowhere]]", "bad-link", 1),
         ("- Staging exists. [[db]] [[nowhere]]", "bad-link", 1),
@@ -109,6 +119,43 @@ def test_every_fault_is_named_at_once(refused):
 def test_a_changed_fact_needs_its_trace(earlier, refused, converge, line, was):
     refused(f"- {line}", "no-trace", 1)
     converge(core=f"- {line} {TRACE} {was})")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Files are kept for 30 days.", "Files are kept for 30 weeks."),
+        ("Files are capped at 10MB.", "Files are capped at 10 GB."),
+        ("Migrate before a deploy.", "Migrate after a deploy."),
+        ("The job runs on Jenkins.", "The job runs on CircleCI."),
+        ("Use uv, never pip.", "Use pip, never uv."),
+        ("Force pushes: fine", "Force pushes: never"),
+        ("Deploy on Tuesdays.", "Deploy on Tuesdays.\n- Deploy on Thursdays."),
+    ],
+)
+def test_a_new_unit_order_name_or_denial_is_a_change(root, refused, old, new):
+    write(root, "laptop/codex/profiles/core-profile.md", f"- {old}")
+    refused(f"- {new} [[job]]", "no-trace", 1 + new.count("\n"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Use uv.", "Use uv, never pip."),
+        ("Use uv, never pip.", "Use uv instead of pip."),
+        ("Migrate before a deploy.", "Never deploy without migrating."),
+        ("The job runs at 02:30.", "The job runs at 2:30."),
+    ],
+)
+def test_the_same_fact_in_other_words_is_no_change(root, converge, old, new):
+    write(root, "laptop/codex/profiles/core-profile.md", f"- {old}")
+    assert f"+- {new}" in converge(core=f"- {new} [[job]]")["diff"]
+
+
+def test_a_profile_may_point_to_one_that_is_made_with_it_but_not_rest_on_it(converge):
+    ops = "- Staging exists. [[db]]"
+    assert converge(core="- Tabs. [[ops]]", ops=ops, code=1)["error"]["code"] == "no-source"
+    assert len(converge(core="See also [[ops]]", ops=ops)["profiles"]) == 2
 
 
 def test_a_change_cannot_hide_under_the_old_line_or_in_another_profile(earlier, refused, converge):

@@ -74,6 +74,23 @@ def test_the_plan_groups_notes_by_topic_and_marks_near_duplicates(cli, root):
     assert notes[0]["digest"] == entry(root, notes[0]["path"])["based_on"]
 
 
+def test_the_singular_and_the_plural_are_one_topic(cli):
+    cli("remember", "Backups", "--text", "They run nightly.")
+    cli("remember", "Backup check", "--text", "A snapshot restores cleanly.")
+
+    assert [note["topic"] for note in cli.json("converge", "plan")["notes"]] == ["backups"] * 2
+
+
+def test_a_draft_replaces_an_earlier_one_but_no_other_file(cli, home, note):
+    write(home, "diary.md", "Precious.")
+    for _ in range(2):
+        cli("converge", "plan", "--draft", "draft.json")
+
+    cli("converge", "plan", "--draft", "diary.md", code=3)
+
+    assert (home / "diary.md").read_text() == "Precious."
+
+
 def test_the_plan_keeps_to_its_budget_and_cuts_no_note(cli, root):
     write(root, "laptop/codex/general/a-huge.md", "word " * 5000)
     write(root, "laptop/codex/profiles/context/long.md", "line\n" * 2000)

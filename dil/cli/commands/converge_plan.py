@@ -3,14 +3,11 @@
 It changes nothing in the vault. Hand your result to `dil converge apply`.
 """
 
-import json
 from itertools import groupby
 
 from dil.cli.parser import Args, Parser, count, vault_of
 from dil.memory.converge.plan import DEFAULT_BUDGET, Packet, PlannedNote, draft_of, plan
-from dil.memory.converge.proposal import SHAPE, SHORT_DIGEST
-from dil.results import plain
-from dil.vault import files
+from dil.memory.converge.proposal import SHAPE, SHORT_DIGEST, save_draft
 from dil.vault.layout import SHARED
 
 EXAMPLE = "dil converge plan --draft /tmp/proposal.json"
@@ -30,8 +27,7 @@ def add_arguments(parser: Parser) -> None:
 def run(args: Args) -> Packet:
     packet = plan(vault_of(args), shared=args.shared, budget=args.budget)
     if args.draft and packet.notes:
-        draft = json.dumps(plain(draft_of(packet)), ensure_ascii=False, indent=1)
-        files.replace(args.draft, f"{draft}\n".encode())
+        save_draft(args.draft, draft_of(packet))
     return packet
 
 
@@ -40,7 +36,7 @@ def render(packet: Packet) -> str:
         if packet.left_out:
             return f"None of the {packet.left_out} waiting note(s) fits. Raise --budget."
         return f"No note in {packet.scope} is waiting to be converged."
-    parts = [f"Converge {len(packet.notes)} note(s) of {packet.scope}."]
+    parts = [f"Converge {len(packet.notes)} note(s) of {packet.scope}, oldest first by topic."]
     parts.append("\n".join(f"- {rule}" for rule in packet.rules))
     for path, digest, text in packet.profiles:
         shown = _quoted(text) if text is not None else "Not shown; read it with `dil show`."

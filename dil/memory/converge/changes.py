@@ -6,10 +6,12 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from dil.memory.converge.statements import Statement
-from dil.memory.converge.terms import NEGATION, Evidence, terms, values
+from dil.memory.converge.terms import NEGATION, VALUE_WORDS, Evidence, denied, names, terms, values
 
 # Two statements are about one thing if they share more than this of the shorter one's subject.
 _SAME_SUBJECT = 0.5
+# With more terms than this replaced, a negation is taken to be part of another statement.
+_FEW_TERMS = 4
 
 
 class Fact:
@@ -52,7 +54,10 @@ def _rivals(kept: Sequence[Fact], new: Sequence[Fact]) -> Iterator[tuple[Fact, F
     standing = {(old.path, old.statement.heading, old.subject): old for old in kept}
     for fact in new:
         old = standing.get((fact.path, fact.statement.heading, fact.subject))
-        if old and len(old.subject) > 1 and len(old.values - fact.values) < 2:
+        if not old or len(replaced := old.values - fact.values) > 1:
+            continue
+        # One word is subject enough for a weekday, but not in a list of commands to "run".
+        if len(old.subject) >= (1 if replaced <= VALUE_WORDS else 2):
             yield old, fact
 
 
@@ -68,14 +73,23 @@ def _likeness(old: Fact, new: Fact) -> tuple[int, int]:
     return len(before & after), -len(after - before)
 
 
+def _is_reversed(old: Fact, new: Fact) -> bool:
+    """Whether one denies what the other says. "Use uv" is not reversed by "Use uv, not pip"."""
+    shared = set(old.terms) & set(new.terms)
+    before, after = (denied(fact.statement.claim) & shared for fact in (old, new))
+    return before != after and before.isdisjoint(after)
+
+
 def _lost(old: Fact, new: Fact) -> set[str]:
     """What gave way to something else. To add, drop or reorder words is no change of fact."""
     gone, came = set(old.terms) - set(new.terms), set(new.terms) - set(old.terms)
     if old.values - new.values and new.values - old.values:
         replaced = set(terms(" ".join(old.values - new.values)))
         return replaced & gone or replaced
-    if NEGATION in gone | came and len(gone | came) < 3:
+    if len(gone | came) <= _FEW_TERMS and _is_reversed(old, new):
         return set(old.terms)
+    if came & names(new.statement.claim) and (renamed := gone & names(old.statement.claim)):
+        return renamed
     lost: set[str] = set()
     edits = SequenceMatcher(None, old.terms, new.terms, autojunk=False).get_opcodes()
     for _, start, end, new_start, new_end in edits:

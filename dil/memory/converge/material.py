@@ -1,8 +1,8 @@
 """Read from the cache what a proposal is checked against."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from dil.markdown.links import wikilinks
+from dil.markdown.links import link_key, wikilinks
 from dil.memory.converge.checks import Cited, Material
 from dil.memory.converge.layers import Layers, profiles, why_no_source
 from dil.memory.converge.terms import Evidence
@@ -16,15 +16,17 @@ def gather(
     def query(db: cache.Database) -> Material:
         earlier = {n.path: cache.record(db, n.record).document.body for n in profiles(db, layers)}
         links = {link.target for text in (earlier | texts).values() for link in wikilinks(text)}
-        cited = {link: _follow(db, link) for link in links}
+        cited = {link: _follow(db, link, texts) for link in links}
         going = (_follow(db, path).evidence for path in archived)
         return Material(earlier, [evidence for evidence in going if evidence], cited)
 
     return cache.read(vault, query, NOTES, refs.NAMES)
 
 
-def _follow(db: cache.Database, link: str) -> Cited:
+def _follow(db: cache.Database, link: str, proposed: Collection[str] = ()) -> Cited:
     paths = refs.targets(db, link)
+    if not paths and any(f"/{link_key(path)}".endswith(f"/{link_key(link)}") for path in proposed):
+        return Cited(Evidence(""), "is a new profile, which is no source")
     if len(paths) != 1:
         return Cited(None, f"could be {' or '.join(paths[:3])}" if paths else "leads to no note")
     [record_id] = db.execute("SELECT id FROM records WHERE path = ?", paths).fetchone()

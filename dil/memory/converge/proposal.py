@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from dil.errors import BadInput
+from dil.errors import BadInput, Conflict
 from dil.markdown.text import BOM
+from dil.results import plain
 from dil.vault import files, schemas
 
 SHAPE = '{"profiles": [{"path", "based_on", "text"}], "archive": [{"path", "based_on"}]}'
@@ -44,6 +45,17 @@ def from_data(data: Any) -> Proposal:
         [Rewrite(p["path"], p.get("based_on"), p["text"]) for p in data.get("profiles", ())],
         [Source(source["path"], source["based_on"]) for source in data.get("archive", ())],
     )
+
+
+def save_draft(path: str, draft: Proposal) -> None:
+    """Over an empty file or an earlier proposal, but over nothing else."""
+    if (old := files.read_text(path)) and old.strip():
+        try:
+            from_json(old)
+        except BadInput:
+            cause = f"{path} exists and is not a proposal"
+            raise Conflict("exists", cause, "Give --draft another file.", path) from None
+    files.replace(path, f"{json.dumps(plain(draft), ensure_ascii=False, indent=1)}\n".encode())
 
 
 def digest_of(text: str) -> str:

@@ -19,17 +19,21 @@ _FILLERS = STOP_WORDS - {"before", "after"} | set(
 NEGATION = "not"
 _NEGATIONS = frozenset("not no never cannot without avoid avoids".split())
 # Words that give a fact its value, as a number does.
-_VALUE_WORDS = frozenset(
+VALUE_WORDS = frozenset(
     """monday tuesday wednesday thursday friday saturday sunday january february march april june
     july august september october november december two three four five six seven eight nine ten
-    hourly daily weekly monthly yearly""".split()
+    hourly daily weekly monthly yearly before after""".split()
 )
+_UNIT = r"(?i)\d ?([kmgt]i?b|ms|second|minute|hour|day|week|month|year)s?\b"
+_NEGATING_PHRASE = r"(?i)\b(?:[a-z]+n['’]t|no longer|instead of|rather than)\b"
 
 
 def terms(text: str) -> list[str]:
     """The words that carry content, in order and without their endings."""
     found: list[str] = []
-    for word in words(re.sub(r"(?i)\b[a-z]+n['’]t\b|\bno longer\b", NEGATION, text)):
+    text = re.sub(_NEGATING_PHRASE, NEGATION, _plain_times(text))
+    # 10MB has the terms of 10 MB.
+    for word in words(re.sub(r"(?<=\d)(?=[^\W\d_])", " ", text)):
         if is_unspaced(word):
             found += word
         elif word not in _FILLERS:
@@ -37,16 +41,42 @@ def terms(text: str) -> list[str]:
     return found
 
 
+def _plain_times(text: str) -> str:
+    """09:00, 9:00 and 9 are one time."""
+    return re.sub(r"(?<![\d:])0?(\d{1,2})(?::00|(:\d\d))(?![\d:])", r"\1\2", text)
+
+
 def _stem(word: str) -> str:
     singular = word.removesuffix("s")
-    if singular in _VALUE_WORDS:
+    if singular in VALUE_WORDS:
         return singular
     return re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$", "", word)
 
 
 def values(text: str) -> set[str]:
     """The parts of a statement that a change of fact most often replaces."""
-    return {value for _, value in literals(text)} | (_VALUE_WORDS & set(terms(text)))
+    exact = {_plain_times(value) for _, value in literals(text)}
+    units = {unit.lower() for unit in re.findall(_UNIT, text)}
+    return exact | units | (VALUE_WORDS & set(terms(text)))
+
+
+def names(text: str) -> set[str]:
+    """The terms that have a capital though they start no sentence."""
+    inner = re.findall(r"(?<=[\w,:*] )\w+", text)
+    return set(terms(" ".join(word for word in inner if word[0].isupper())))
+
+
+def denied(text: str) -> set[str]:
+    """The terms that stand only where a negation reaches: from it to the end of its clause."""
+    negated: set[str] = set()
+    affirmed: set[str] = set()
+    for clause in map(terms, re.split(r"[,;.] |[()—]| but ", text)):
+        start = clause.index(NEGATION) if clause.count(NEGATION) % 2 else len(clause)
+        # One that ends its clause, as in "Force pushes: never", reaches back.
+        start = 0 if clause[start:] == [NEGATION] else start
+        affirmed.update(clause[:start])
+        negated.update(clause[start:])
+    return negated - affirmed - {NEGATION}
 
 
 def literals(text: str) -> Iterator[tuple[str, str]]:
@@ -85,12 +115,12 @@ class Evidence:
 
     @cached_property
     def _numbers(self) -> set[str]:
-        return set(_numbers(self.text))
+        return set(map(_plain_times, _numbers(self.text)))
 
     def holds(self, kind: str, literal: str) -> bool:
         """Whole, so that port 554 is not found in 5544, nor /srv/data in /srv/database."""
         if kind == "number":
-            return literal in self._numbers
+            return _plain_times(literal) in self._numbers
         # Words such as read/write only look like a path.
         if kind == "path" and re.fullmatch(r"\w+/\w+", literal):
             return set(terms(literal)) <= self.terms

@@ -23,7 +23,10 @@ def by_topic(notes: Sequence[Note], profiled: Collection[str]) -> dict[str, list
     The topics keep the order of their first notes.
     """
     tags = [[slug(t) for t in note.tags.split("\n") if t and t != note.type] for note in notes]
-    titles = [[w for w in words(note.title) if _can_name_a_topic(w)] for note in notes]
+    # "Backup" and "Backups" are one topic, under its profile's spelling or else the first.
+    spelling = {tuple(terms(topic)): topic for topic in sorted(profiled)}
+    naming = (filter(_can_name_a_topic, words(note.title)) for note in notes)
+    titles = [[spelling.setdefault(tuple(terms(w)), w) for w in title] for title in naming]
     uses = Counter(word for own in zip(tags, titles, strict=True) for word in {*own[0], *own[1]})
     grouped = defaultdict(list)
     for note, own_tags, title in zip(notes, tags, titles, strict=True):
