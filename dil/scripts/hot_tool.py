@@ -6,14 +6,16 @@ from dil import process
 from dil.cli.parser import Args
 from dil.memory import hot
 from dil.scripts import wording
-from dil.scripts.program import DRY_RUN, Program, open_vault, read_content, require
+from dil.scripts.program import DRY_RUN, Program, open_vault, read_content, require, say_file
 
 
 def _read(args: Args) -> int:
     vault = open_vault(args)
-    state = hot.read_hot(vault)
-    process.say(hot.no_hot(vault).message if state is None else state.text.removesuffix("\n"))
-    return 1 if state is None else 0
+    if (state := hot.read_hot(vault)) is None:
+        process.say(hot.no_hot(vault).message)
+        return 1
+    say_file(state.text)
+    return 0
 
 
 def _status(args: Args) -> int:

@@ -143,6 +143,11 @@ def named_file(vault: Vault, path: str) -> str:
     )
 
 
+def say_file(text: str) -> None:
+    """Print a file's text, with no line end of our own."""
+    print(process.harmless(text), end="")
+
+
 def say_json(value: object, indent: int | None = 2) -> None:
     process.say(json.dumps(value, indent=indent))
 

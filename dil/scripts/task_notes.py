@@ -6,7 +6,7 @@ import sys
 from dil import process
 from dil.cli.parser import Args
 from dil.scripts import wording
-from dil.scripts.program import Program, named_file, open_vault, read_content
+from dil.scripts.program import Program, named_file, open_vault, read_content, say_file
 from dil.tasks.change import note_task
 from dil.tasks.lookup import open_active
 from dil.tasks.stray_files import is_stray, note_stray
@@ -62,7 +62,7 @@ def _append(args: Args) -> None:
         raise wording.usage("No content provided")
     result = _add(args, vault, ref, text)
     if args.dry_run:
-        process.say(result.removesuffix("\n"))
+        say_file(result)
     else:
         process.say(f"Appended execution note to: {vault.path(result)}")
 

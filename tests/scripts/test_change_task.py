@@ -117,6 +117,12 @@ def test_a_dry_run_prints_the_whole_file_as_it_will_be(script, root):
     assert preview == (root / TASK).read_text()
 
 
+def test_a_dry_run_shows_a_windows_file_as_plain_lines(script, root):
+    write(root, TASK, (root / TASK).read_text().replace("\n", "\r\n"))
+
+    assert script("append_task_note", "DIL-1100", "Seen.", "--dry-run").out.endswith("  Seen.\n")
+
+
 def test_tee_passes_its_input_on_untouched(script, root):
     output = "\x1b[32mok\x1b[0m\r\n\nno line end"
 

@@ -53,6 +53,13 @@ def test_appending_goes_to_the_end_of_a_section_and_spares_the_body(script, root
     assert "## Next Immediate Actions\nupdated: by hand\n" in text
 
 
+@pytest.mark.parametrize("text", ["## A\r\nsaved on Windows\r\n", "## A\nno line end"])
+def test_the_state_is_read_with_nothing_added(script, root, text):
+    write(root, "_shared/_hot.md", text)
+
+    assert script("hot_tool", "read").out == text.replace("\r", "")
+
+
 @pytest.fixture
 def found(script, add, root):
     """The names of the files that a search for `router` finds, in a vault with many."""
