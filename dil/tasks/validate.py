@@ -21,7 +21,7 @@ class Validation(NamedTuple):
     tasks: int
     errors: int
     warnings: int
-    skipped_files: int
+    skipped_files: list[str]
     findings: list[Finding]
 
     @property
@@ -60,7 +60,7 @@ def check_once(vault: Vault, absolute_paths: bool = False) -> Validation:
         path, line = layout.DOMAIN_REGISTRY, error.details.get("line")
         line = line if isinstance(line, int) else None
         return _summed(
-            0, 0, [Finding("error", error.code, path, line, error.message, error.remedy)]
+            0, [], [Finding("error", error.code, path, line, error.message, error.remedy)]
         )
     findings: list[Finding] = []
 
@@ -94,19 +94,20 @@ def check_once(vault: Vault, absolute_paths: bool = False) -> Validation:
     unreadable = {finding.path for finding in findings}
     findings += (found for found in ledger_rules.check(state) if found.path not in unreadable)
     findings += _unmerged(vault, state, stored.copies)
-    return _summed(len(stored.rows), stored.skipped, findings)
+    skipped = list(map(shown, sorted(stored.skipped, key=state.place)))
+    return _summed(len(stored.rows), skipped, findings)
 
 
 class _Stored(NamedTuple):
     rows: list[Row]
-    skipped: int
+    skipped: list[str]
     copies: list[str]
     log: LogSummary | None
 
 
 def _stored(vault: Vault, db: cache.Database) -> _Stored:
     rows = db.execute(f"SELECT {', '.join(Row._fields)} FROM tasks")
-    skipped = db.execute("SELECT COUNT(*) FROM tasks WHERE NOT readable").fetchone()[0]
+    skipped = [path for (path,) in db.execute("SELECT path FROM tasks WHERE NOT readable")]
     sql = "SELECT path FROM records WHERE copy_of IS NOT NULL AND domain IS NOT NULL"
     copies = sorted(path for (path,) in db.execute(sql))
     try:
@@ -136,6 +137,6 @@ def _unmerged(vault: Vault, state: Ledger, copies: list[str]) -> Iterator[Findin
         yield Finding("error", "conflict-copy", path, None, message, RECONCILE)
 
 
-def _summed(tasks: int, skipped: int, findings: list[Finding]) -> Validation:
+def _summed(tasks: int, skipped: list[str], findings: list[Finding]) -> Validation:
     errors = sum(finding.severity == "error" for finding in findings)
     return Validation(not errors, tasks, errors, len(findings) - errors, skipped, findings)

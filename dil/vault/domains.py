@@ -77,7 +77,7 @@ def _domain(root: str, name: str, entry: dict[str, Any]) -> Domain:
 
 
 def registered(root: str, name: str | None = None) -> Domain:
-    """The domain of this name, or with none the first that has automatic ids."""
+    """The registered or used domain of this name, or with none the first that has automatic ids."""
     path = os.path.join(root, layout.DOMAIN_REGISTRY)
     if not os.path.exists(path):
         remedy = (
@@ -85,7 +85,8 @@ def registered(root: str, name: str | None = None) -> Domain:
             ' "Sync all other types" on each device instead: it leaves out JSON by default.'
         )
         raise Missing("no-domain-registry", f"Missing domain registry: {path}", remedy, path)
-    known = [domain for domain in load(root).values() if domain.settings]
+    in_use = {folder.domain for folder in task_folders(root)}
+    known = [d for d in load(root).values() if d.settings or d.name in in_use]
     for domain in known:
         if domain.name.lower() == name.lower() if name else domain.automatic:
             return domain

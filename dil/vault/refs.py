@@ -29,7 +29,8 @@ def _names(record: Record) -> Iterator[tuple[str, int]]:
         # Obsidian lets a link give any tail of the path.
         while "/" in path:
             path = path.partition("/")[2]
-            yield path, rank + _NAME
+            # A profile is often named like a note that it replaced, and links mean that note.
+            yield path, _FORMER_NAME if layout.is_profile(record.path) else rank + _NAME
 
 
 def _add_names(db: Database, record_id: int, record: Record) -> None:

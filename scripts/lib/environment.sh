@@ -5,7 +5,7 @@
 dil_environment() {
     case ${XDG_CACHE_HOME:-} in
         /*) environment=$XDG_CACHE_HOME ;;
-        *) environment=$HOME/.cache ;;
+        *) environment=${HOME:-$(python3 -c 'import os; print(os.path.expanduser("~"))')}/.cache ;;
     esac
     # The first line of a pins file holds its checksum, which spares every run a process.
     read -r _ _ checksum _ <"$2"

@@ -282,3 +282,10 @@ def test_the_example_runs():
     out = spawn(script=CHECKOUT / "examples/convergence/run.sh").out
     assert "near-duplicate of" in out
     assert "Wrote 2 profile(s) and archived 7 note(s)." in out
+
+
+def test_a_link_to_a_source_outlives_a_profile_of_its_name(root, cli, converge):
+    write(root, "laptop/codex/decisions/deploy.md", "Deploy on Tuesdays, after lunch.")
+    converge(deploy="- Deploy on Tuesdays. [[deploy]]")
+    converge(deploy="- Deploy on Tuesdays. [[deploy]]\n- Wait for lunch. [[deploy]]")
+    assert cli.json("show", "deploy")["path"] == "laptop/codex/archive/decisions/deploy.md"

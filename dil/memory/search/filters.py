@@ -22,6 +22,7 @@ class Filters(NamedTuple):
     folders: Sequence[str] = ()  # under one of these vault folders
     domain: str | None = None  # drops only the files of other domains
     task_statuses: Sequence[str] = ()  # drops only tasks
+    not_in: Sequence[str] = ()  # names of folders, at any depth
 
 
 def allowed_by(vault: Vault, filters: Filters) -> Allowed:
@@ -44,6 +45,8 @@ def allowed_by(vault: Vault, filters: Filters) -> Allowed:
         )
     if filters.folders:
         under(filters.folders)
+    for name in filters.not_in:
+        require("NOT instr('/' || path, ?)", f"/{name}/")
     if filters.scope in ("shared", layout.SHARED):
         private = scopes.all_scopes(vault)[1:]
         under([*private, *{f"{scope.partition('/')[0]}/_meta" for scope in private}], "NOT")
