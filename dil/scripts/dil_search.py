@@ -35,6 +35,8 @@ def _search(args: Args) -> None:
     query, vault, status = " ".join(args.query), open_vault(args), as_word(args.status or "active")
     statuses = {"active": [name for name in NEXT if name not in TERMINAL], "all": []}
     filters = Filters(
+        include_all=True,
+        not_in=("archived", "_trash"),
         folders=_folders(vault, args.scope or ("recall" if args.recall else "all")),
         domain=None if args.domain == "all" else args.domain,
         task_statuses=statuses.get(status, [status]),

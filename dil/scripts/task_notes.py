@@ -82,6 +82,7 @@ def _tee(args: Args) -> None:
 
 
 def _piped() -> bytes:
+    """All of stdin, however long it takes and whatever it holds."""
     if sys.stdin is None:
         return b""
     with open(0, "rb", closefd=False) as stdin:

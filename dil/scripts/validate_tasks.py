@@ -9,12 +9,12 @@ from dil.tasks.validate import validate
 def _validate(args: Args) -> int:
     result = validate(open_vault(args), absolute_paths=True)
     if args.json:
-        counts = ("ok", "tasks", "errors", "warnings", "skipped_files")
+        keys = ("ok", "tasks", "errors", "warnings", "skipped_files")
         messages = {
             f"{severity}_messages": [f.message for f in result.findings if f.severity == severity]
             for severity in ("error", "warning")
         }
-        say_json({key: getattr(result, key) for key in counts} | messages)
+        say_json({key: getattr(result, key) for key in keys} | messages)
     else:
         lines = [f"{finding.severity.upper()}: {finding.message}" for finding in result.findings]
         process.say("\n".join([*lines, result.verdict]))

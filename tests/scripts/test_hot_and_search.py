@@ -68,6 +68,7 @@ def found(script, add, root):
         "server/carol/lessons/far.md",
         "_shared/rules/rule.md",
         "_shared/lessons/archived-mail.md",
+        "laptop/codex/lessons/archived/old.md",
         "_shared/_trash/_shared/lessons/trashed.md",
         "_shared/domains/personal/tasks/archived/2020/DIL-1.md",
     ):
@@ -91,6 +92,12 @@ def test_scopes_domains_and_statuses_narrow_a_search(found):
     assert found("--scope", "tasks", "--status", "all") == "DIL-1100 DIL-1101 OPS-1"
     assert found("--scope", "tasks", "--status", "done") == "DIL-1101"
     assert len(found("--limit", "2").split()) == 2
+
+
+def test_the_whole_vault_includes_the_registries(script):
+    script("create_project", "--slug", "orchard", "--name", "Orchard", "--domain", "personal")
+
+    assert "_shared/_meta/project_registry.md" in script("dil_search", "orchard").out
 
 
 def test_a_result_shows_its_matching_lines(script, root):

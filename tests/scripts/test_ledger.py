@@ -46,9 +46,17 @@ def test_findings_go_to_stdout_as_text_or_as_json(script, add, root):
 
     verdict = "Validation failed: 1 error(s), 1 warning(s)"
     assert (text.out, text.err) == (f"WARNING: {warning}\nERROR: {error}\n{verdict}\n", "")
-    counts = {"ok": False, "tasks": 1, "errors": 1, "warnings": 1, "skipped_files": 0}
+    counts = {"ok": False, "tasks": 1, "errors": 1, "warnings": 1, "skipped_files": []}
     messages = {"error_messages": [error], "warning_messages": [warning]}
     assert data.out == json.dumps(counts | messages, indent=2) + "\n"
+
+
+def test_json_lists_the_files_that_were_skipped(script, root):
+    (file := root / ACTIVE / "DIL-7.md").write_text("No header.\n")
+
+    assert json.loads(script("validate_tasks", "--json", code=1).out)["skipped_files"] == [
+        str(file)
+    ]
 
 
 def test_every_bad_log_row_is_reported_and_strays_are_warnings(script, add, root):

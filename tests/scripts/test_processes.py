@@ -241,11 +241,13 @@ def test_the_resolve_base_library(bash, spaced, home):
     assert (ran.out, ran.err) == (f"{spaced}\n{spaced}\n3\n", NO_VAULT)
 
 
-def test_a_library_finds_its_vault_from_inside_a_linked_folder(spaced, program):
+def test_a_script_and_a_library_find_their_vault_from_inside_a_linked_folder(spaced, program):
     (spaced / "_shared/scripts").symlink_to(SCRIPTS)
 
-    commands = 'cd "$1/_shared/scripts"; . lib/domains.sh; echo "$_BASE_DIL"'
-    assert spawn("-c", commands, "bash", spaced, script=program("bash")).out == f"{spaced}\n"
+    commands = 'cd "$1/_shared/scripts"; . lib/domains.sh; echo "$_BASE_DIL"; ./hot_tool.sh read'
+    ran = spawn("-c", commands, "bash", spaced, script=program("bash"), code=1)
+
+    assert ran.out == f"{spaced}\nNo _hot.md found at {spaced}/{layout.HOT}\n"
 
 
 def test_with_no_vault_a_library_says_so_and_gives_no_relative_folder(spaced, program):
