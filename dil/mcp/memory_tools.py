@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from pydantic import NonNegativeInt
-
 from dil.mcp import replies
 from dil.mcp.replies import Json
-from dil.mcp.tool import tool
+from dil.mcp.tool import Count, tool
 from dil.memory import amend as amending
 from dil.memory import forget as forgetting
 from dil.memory import promote as promoting
@@ -71,8 +69,8 @@ def recall(
     tags: list[str] | None = None,
     since: str = "",
     all: bool = False,
-    limit: NonNegativeInt = recalling.DEFAULT_LIMIT,
-    offset: NonNegativeInt = 0,
+    limit: Count = recalling.DEFAULT_LIMIT,
+    offset: Count = 0,
 ) -> Hits:
     """Search notes and tasks before you ask or decide. Whole questions work. scope: own, machine,
     shared. since: a day, or 7d. all adds archives."""
@@ -108,7 +106,7 @@ def _first_hits(
 
 
 @tool("reads")
-def show(vault: Vault, ref: str, offset: NonNegativeInt = 0) -> Part:
+def show(vault: Vault, ref: str, offset: Count = 0) -> Part:
     """Read a note or task by path, id or title. A long body comes in parts."""
     shown = showing.show(vault, ref)
     about: Json = {"sha256": shown.sha256, "length": len(shown.body)}

@@ -32,12 +32,13 @@ reply has next, pass it as offset to get more."""
 
 # Remedies are worded for the command line.
 _REWORDED = {
-    r"with --approved-by NAME": "with approved_by, or in a shell with --approved-by",
+    r"with --approved-by NAME": r"in a shell \g<0>",
     r" If it is not real, pass --allow-secret.*": "",
     r"`dil task ready`": 'task_list with status "ready"',
     r"`dil task pickup ID --claim`": 'task_claim with action "pickup"',
     r"`dil task (add|list|claim)( [A-Z0-9-]+)?`": r"task_\1",
-    r"`dil task (set|note|done)`": "task_update",
+    r"`dil task (set|note)`": "task_update",
+    r"`dil task done`": 'task_update with only status "done"',
 }
 
 
@@ -70,9 +71,9 @@ def make_server(opener: Opener, project: str | None = None) -> Server[Any]:
             # In a thread, so that waiting for the lock does not stop the server from answering.
             return _success(await asyncio.to_thread(run, call.name, call.arguments or {}))
         except DilError as error:
-            return _failure(error)
+            return _failure(call.name, error)
         except OSError as error:
-            return _failure(explain(error))
+            return _failure(call.name, explain(error))
 
     return Server(
         "dil",
@@ -89,11 +90,20 @@ def _success(result: Any) -> types.CallToolResult:
     return types.CallToolResult(content=content, structured_content=json.loads(text))
 
 
-def _failure(error: DilError) -> types.CallToolResult:
+def _failure(tool: str, error: DilError) -> types.CallToolResult:
     """Only as text, since some clients hold even an error's data to the tool's result schema."""
-    remedy = error.remedy
+    message, remedy = (_with_arguments(tool, text) for text in (error.message, error.remedy))
     for pattern, words in _REWORDED.items():
         remedy = re.sub(pattern, words, remedy)
-    fields = replies.clipped(error.as_dict() | {"remedy": remedy})
+    fields = replies.clipped(error.as_dict() | {"message": message, "remedy": remedy})
     text = replies.as_text({"ok": False, "error": fields})
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
+
+
+def _with_arguments(tool: str, text: str) -> str:
+    """Call each flag by the name of the tool's argument, except within a quoted command."""
+    names = TOOLS[tool].arguments.model_fields if tool in TOOLS else ()
+    arguments = {f"--{name.replace('_', '-')}": name for name in names}
+    return re.sub(
+        r"`[^`]*`|(?<!\S)--[a-z-]+", lambda found: arguments.get(found[0], found[0]), text
+    )

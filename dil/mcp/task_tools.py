@@ -2,14 +2,13 @@
 
 from typing import Literal, NamedTuple
 
-from pydantic import NonNegativeInt
-
 from dil.errors import BadInput
 from dil.markdown.text import shorten
+from dil.markdown.values import as_word
 from dil.mcp import replies
 from dil.mcp.memory_tools import Saved
 from dil.mcp.replies import Json
-from dil.mcp.tool import tool
+from dil.mcp.tool import Count, tool
 from dil.results import Finding, Receipt
 from dil.tasks import change, claims, create, handoffs, listing, queue
 from dil.tasks import validate as validating
@@ -60,7 +59,7 @@ def task_list(
     status: str = "",
     owner: str = "",
     project: str = "",
-    offset: NonNegativeInt = 0,
+    offset: Count = 0,
 ) -> Tasks:
     """List open tasks, most pressing first. status "ready" gives those you are free to start."""
     filters = listing.TaskFilters(owner=owner, project=project)
@@ -115,7 +114,7 @@ def task_update(
     result: change.Changed | change.Noted
     if note and not values and blocked_by is None:
         result = change.note_task(vault, id, note)
-    elif values == {"status": "done"} and blocked_by is None:
+    elif len(values) == 1 and as_word(status or "") == "done" and blocked_by is None:
         result = change.finish_task(vault, id, note, reason)
     else:
         result = change.set_task(vault, id, values, blocked_by=blocked_by, note=note, reason=reason)
@@ -148,15 +147,14 @@ def task_claim(
 def task_handoff(
     vault: Vault, id: str, to: str, note: str = "", steps: list[str] | None = None, expiry: str = ""
 ) -> Saved:
-    """Hand a task to machine/assistant, with the steps that are left. Ends your claim."""
+    """Hand a task to machine/assistant, with the steps left. Ends your claim. expiry: e.g. 2d."""
     given = handoffs.Handoff(note=note, pending_steps=steps or (), expiry=expiry).addressed_to(to)
     handed = handoffs.handoff(vault, id, given, "MCP task_handoff")
-    doubt = f"{handed.to_scope} has never written here. If the name is a slip, hand off again."
-    return Saved(handed.path, handed.receipt, [doubt] if handed.is_new_scope else [])
+    return Saved(handed.path, handed.receipt, handed.warnings)
 
 
 @tool("reads")
-def validate(vault: Vault, offset: NonNegativeInt = 0) -> Verdict:
+def validate(vault: Vault, offset: Count = 0) -> Verdict:
     """Check the tasks. It must pass before you say done."""
     checked = validating.validate(vault)
     findings = sorted(checked.findings, key=lambda finding: finding.severity)

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 import pydantic
 from mcp import types
@@ -13,6 +13,7 @@ from dil.mcp.replies import Json
 from dil.vault import Vault, inputs
 
 Effect = Literal["reads", "adds", "changes", "destroys"]
+Count = Annotated[int, pydantic.Field(ge=0, le=10**9)]
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean", list: "array"}
 
 

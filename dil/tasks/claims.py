@@ -15,6 +15,9 @@ from dil.vault.transaction import Transaction, transact
 Run = Callable[[Vault, str, Callable[[Transaction], Any]], Any]
 
 _HOLDERS_NAMED = 3
+_UNINVITED = lease.Invitation(
+    False, "Take another. `dil task pickup ID --claim` takes one with a live handoff to you."
+)
 
 
 class Claimed(NamedTuple):
@@ -91,15 +94,19 @@ def _nothing_ready(vault: Vault, filters: TaskFilters | None) -> Conflict:
 
 
 def take(
-    transaction: Transaction, file: TaskFile, length: str, reason: str, *, invited: bool = False
+    transaction: Transaction,
+    file: TaskFile,
+    length: str,
+    reason: str,
+    invitation: lease.Invitation = _UNINVITED,
 ) -> TaskFile:
-    """Stage a claim. An agent that is `invited` by a handoff may take what another owns."""
+    """Stage a claim."""
     vault, task = transaction.vault, file.task
     if task.has_ended:
         remedy = "See what is free with `dil task ready`."
         raise Refused("ended", f"{task.id} is {task.status}", remedy, task.path)
     if not (_is_own_session(vault, task) and lease.holder(task)):
-        reason += require_free(vault, task, invited)
+        reason += require_free(vault, task, invitation)
         if blockers := list(_unended_blockers(transaction, task)):
             message = f"{task.id} waits for {', '.join(blockers)}"
             remedy = "Finish what it waits for first, or take another: `dil task ready`."
@@ -112,9 +119,9 @@ def _is_own_session(vault: Vault, task: Task) -> bool:
     return vault.session is not None and task.claimed_by == lease.claimant(vault)
 
 
-def require_free(vault: Vault, task: Task, invited: bool) -> str:
+def require_free(vault: Vault, task: Task, invitation: lease.Invitation) -> str:
     """Refuse a task that is someone's. Returns what the log must add to the reason."""
-    if queue.taker(vault).may_take(task) or (invited and not lease.is_held(task)):
+    if queue.taker(vault).may_take(task) or (invitation.holds and not lease.is_held(task)):
         return f" (took over the expired lease of {task.claimed_by})" if lease.holder(task) else ""
     if lease.is_held(task):
         message, remedy = lease.described(task), "Take another: `dil task ready` lists them."
@@ -122,7 +129,7 @@ def require_free(vault: Vault, task: Task, invited: bool) -> str:
             remedy += " If you made that claim yourself, just go on working."
     else:
         message = f"{task.id} is {task.status} and belongs to {task.owner}"
-        remedy = "Take another. `dil task pickup ID --claim` takes one with a live handoff to you."
+        remedy = invitation.remedy
     if not vault.approved_by:
         raise Conflict("claimed", message, remedy, task.path)
     return access.require_approval(vault, message)

@@ -6,7 +6,7 @@
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from dil import clock
@@ -51,7 +51,7 @@ class HandedOff(NamedTuple):
     to_scope: str
     status_set: str | None
     created_at: str
-    is_new_scope: bool  # no agent has written there yet, so the name may be mistyped
+    warnings: list[str]
     receipt: Receipt
 
 
@@ -89,7 +89,7 @@ def handoff(
     status = given.status and fields.choice("status", given.status)
     reason = inputs.text(vault, reason, "the reason")
     located = store.locate(vault, ref)
-    is_new_scope = draft.to_scope not in (vault.scope, *scopes.all_scopes(vault))
+    warnings = list(_doubts(vault, draft))
 
     def plan(transaction: "Transaction") -> HandedOff:
         file = store.open_task(transaction, located)
@@ -103,11 +103,21 @@ def handoff(
         return HandedOff(
             *(task.id, task.domain, path, draft.from_scope, draft.to_scope),
             *(status, at),
-            is_new_scope,
+            warnings,
             transaction.receipt,
         )
 
     return transact(vault, "task handoff", plan)
+
+
+def _doubts(vault: Vault, note: HandoffNote) -> Iterator[str]:
+    if note.to_scope not in (vault.scope, *scopes.all_scopes(vault)):
+        yield f"{note.to_scope} has never written here. If the name is a slip, hand off again."
+    if note.expiry and note.expires_at is None:
+        yield (
+            f"The expiry {note.expiry!r} is not a day, a time or a length such as 2d, so the"
+            " permission lasts until the task ends."
+        )
 
 
 def pickup(
@@ -142,16 +152,15 @@ def pickup(
             raise BadInput("no-handoff", f"No handoff note found for {file.task.id}", remedy)
         expired = note.has_expired(time.time())
         if claim:
-            is_spent = expired or _was_picked_up(note, file.document.text)
-            invited = _is_for(note, vault.actor, owner) and not is_spent
+            invitation = _invitation(note, file.document.text, vault.actor, owner)
             is_kept = (lease.holder(file.task), owner) == (vault.scope, vault.actor)
             wanted = {"status": status, "owner": owner, **({} if is_kept else lease.NO_CLAIM)}
             if length and (owner, status) == (vault.actor, "in_progress"):
-                file = claims.take(transaction, file, length, reason, invited=invited)
+                file = claims.take(transaction, file, length, reason, invitation)
             elif is_kept or not length:
                 file, _ = change.stage(transaction, file, wanted, reason)
             else:
-                logged = reason + claims.require_free(vault, file.task, invited)
+                logged = reason + claims.require_free(vault, file.task, invitation)
                 file, _ = edit.set_fields(transaction, file, wanted, logged)
             heading = f"{_PICKED_UP} {vault.path(note.path) if absolute_paths else note.path}"
             facts = {"claimed_by": owner, "status_set": status}
@@ -166,9 +175,17 @@ def pickup(
     return transact(vault, "task pickup", plan) if claim else plan(Transaction(vault))
 
 
-def _is_for(note: HandoffNote, *assistants: str) -> bool:
+def _invitation(note: HandoffNote, task_text: str, *assistants: str) -> lease.Invitation:
     """A task's owner is an assistant on any machine. A note with no other receiver is for all."""
-    return note.to_scope == note.from_scope or note.to_scope.partition("/")[2] in assistants
+    if note.has_expired(time.time()):
+        flaw = f"has expired ({note.expiry})"
+    elif _was_picked_up(note, task_text):
+        flaw = "was picked up already"
+    elif note.to_scope != note.from_scope and note.to_scope.partition("/")[2] not in assistants:
+        flaw = f"is for {note.to_scope}"
+    else:
+        return lease.Invitation(holds=True)
+    return lease.Invitation(False, f"Its handoff {flaw}. Ask {note.from_scope} for a new one.")
 
 
 def _entry(heading: str, facts: dict[str, str]) -> str:

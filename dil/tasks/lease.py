@@ -2,6 +2,7 @@
 
 import re
 import time
+from typing import NamedTuple
 
 from dil import clock
 from dil.errors import BadInput
@@ -13,6 +14,13 @@ DEFAULT = "4h"
 LONGEST = 365 * 86400
 # `claimed_for` is the lease's length, and is written only where that is not the default.
 NO_CLAIM = dict.fromkeys(("claimed_by", "claimed_until", "claimed_for"))
+
+
+class Invitation(NamedTuple):
+    """Whether a handoff lets the caller take a task that another owns."""
+
+    holds: bool
+    remedy: str = ""  # if it does not
 
 
 def claimant(vault: Vault) -> str:

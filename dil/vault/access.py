@@ -29,6 +29,8 @@ def permit(vault: Vault, path: str, action: Action, scope: str | None = None) ->
         if holder != layout.SHARED:
             if not vault.approved_by:
                 vault.require_scope()
+                if action == "trash" and _is_own_handoff(vault, holder, path):
+                    continue
                 if note := _granting_note(vault, holder, path, action):
                     approval = f" (permitted by {note.path})"
                     continue
@@ -58,6 +60,11 @@ def _granting_note(vault: Vault, scope: str, path: str, action: Action) -> Hando
         ):
             return note
     return None
+
+
+def _is_own_handoff(vault: Vault, scope: str, path: str) -> bool:
+    notes = handoff_notes.in_scope(vault, scope, mentioning=vault.actor)
+    return any(note.path == path and _names_caller(vault, note) for note in notes)
 
 
 def _names_caller(vault: Vault, note: HandoffNote) -> bool:

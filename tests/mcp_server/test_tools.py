@@ -53,6 +53,16 @@ def test_a_task_is_updated_with_its_note_in_one_write_or_not_at_all(call, root):
     assert [row["id"] for row in call("task_list", status="ready")["tasks"]] == [task]
 
 
+def test_done_in_any_spelling_walks_the_lifecycle(call):
+    task = call("task_add", title="Order it")["id"]
+    error = call("task_update", id=task, status="done", priority="high", fails=True)
+    assert 'only status "done"' in error["remedy"]
+
+    call("task_update", id=task, status="Done")
+
+    assert call("show", ref=task)["about"]["fields"]["status"] == "done"
+
+
 def test_approval_is_asked_for_and_holds_for_one_call(call, root):
     path = call("remember", title="Rule", text="Test first.", shared=True)["path"]
     assert "approved_by" in call("amend", ref=path, text="Test last.", fails=True)["remedy"]
@@ -86,6 +96,9 @@ def test_a_credential_is_refused_with_no_way_around(call, root):
         ("show", {"ref": "../../etc/passwd.md"}, "outside the vault"),
         ("show", {"ref": "x" * 50_000}, "Search for it"),
         ("task_list", {"status": "open"}, "in_progress"),
+        ("task_list", {"offset": 10**30}, "offset"),
+        ("task_add", {"title": "Fix login", "domain": "work"}, "such as task_id ACME-12"),
+        ("task_add", {"title": "Fit it", "blocked_by": ["DIL-9"]}, "`dil task list --all`"),
         ("task_claim", {"action": "release"}, "Give id"),
     ],
 )

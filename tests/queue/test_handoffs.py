@@ -58,13 +58,21 @@ def test_a_handoff_is_not_for_a_third_agent_to_take(cli, task, hand_off):
     cli("task", "claim", task)
     hand_off()
     assert cli.json("task", "ready", "--assistant", "cursor")["total"] == 0
-    cli("task", "pickup", task, "--claim", "--assistant", "cursor", code=3)
+    refused = cli("task", "pickup", task, "--claim", "--assistant", "cursor", code=3)
+    assert "handoff is for server/gemini" in refused.err
+
+
+def test_a_receiver_or_an_expiry_that_may_be_a_slip_is_pointed_out(cli, task):
+    told = cli("task", "handoff", task, "--to", "gemni", "--expiry", "tomorrow").out
+    assert "laptop/gemni has never written here" in told
+    assert "lasts until the task ends" in told
+    assert cli.json("task", "handoff", task, "--expiry", "2d")["warnings"] == []
 
 
 def test_an_expired_handoff_is_read_but_no_longer_waits(cli, vault, task, hand_off):
     hand_off("--expiry", "2020-01-01")
     assert cli.json("task", "pickup", task, *RECEIVER)["expired"]
-    cli("task", "pickup", task, "--claim", *RECEIVER, code=3)
+    assert "has expired" in cli("task", "pickup", task, "--claim", *RECEIVER, code=3).err
     assert waiting_paths(vault) == []
 
 
@@ -189,3 +197,13 @@ def test_the_originals_pickup_does_not_share_a_claim_with_a_namesake(cli, root, 
 
     with pytest.raises(ApprovalNeeded, match="claimed by server/gemini"):
         pickup(namesake, task, claim=True, length=None)
+
+
+def test_its_sender_may_withdraw_a_handoff(cli, vault, hand_off, their_note):
+    withdraw = ("forget", hand_off(), "--reason", "I will finish it myself")
+    cli(*withdraw, "--assistant", "cursor", code=1)
+
+    cli(*withdraw)
+
+    assert waiting_paths(vault) == []
+    cli("amend", their_note, "--text", "5545", code=1)

@@ -58,5 +58,4 @@ def run(args: Args) -> HandedOff:
 
 
 def render(result: HandedOff) -> str:
-    doubt = " No agent of that name has written here yet; if it is a slip, run `dil undo`."
-    return f"Handed {result.id} to {result.to_scope}.{doubt if result.is_new_scope else ''}"
+    return "\n".join([f"Handed {result.id} to {result.to_scope}.", *result.warnings])
