@@ -38,7 +38,11 @@ def main() -> int:
     for engine in args.engine or ENGINES:
         began = time.process_time()
         seeds = range(args.first_seed, args.first_seed + args.seeds)
-        counts = Counter(outcome(engine, seed, args.operations) for seed in seeds)
+        counts: Counter[str] = Counter()
+        for seed in seeds:
+            counts[outcome(engine, seed, args.operations)] += 1
+            if counts.total() % 10 == 0:
+                print(f"{engine}: {counts.total()} seeds so far", file=sys.stderr)
         failures += counts["fail"]
         told = ", ".join(f"{count} {name}" for name, count in counts.most_common())
         print(f"{engine}: {told} ({time.process_time() - began:.0f} CPU-seconds)", flush=True)

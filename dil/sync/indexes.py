@@ -87,6 +87,8 @@ def needs_row(path: str, document: Document) -> bool:
         or layout.is_bookkeeping(path)
         or layout.is_shelved(path)
         or layout.conflict_original(path)
+        # A task whose domain has not reached the registry yet is no note.
+        or "task_schema" in document.fields
         or as_word(document.get("status")) in ("retired", "trashed")
     )
 

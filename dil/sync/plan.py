@@ -18,11 +18,9 @@ class Change(NamedTuple):
 
 
 class Plan:
-    def __init__(
-        self, domains: dict[str, Domain], folders: list[TaskFolder], settled: bool
-    ) -> None:
-        self.domains = domains
-        self.folders = {folder.path: folder for folder in folders}
+    def __init__(self, settled: bool) -> None:
+        self.domains: dict[str, Domain] = {}
+        self.folders: dict[str, TaskFolder] = {}
         self.settled = settled
         # Obsidian Sync merges by characters. That blends values, and garbles rows that were moved.
         self.may_be_blended = False

@@ -9,10 +9,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from dil.errors import Conflict
+from dil.markdown import sections
 from dil.results import Finding, Receipt
 from dil.sync import indexes, needed, notes, registries
 from dil.sync.plan import Change, Plan
-from dil.sync.survey import survey
+from dil.sync.survey import survey, survey_of_domains
 from dil.sync.tasks import TaskRepair
 from dil.sync.versions import Versions
 from dil.vault import Vault, cache, layout, scopes
@@ -36,13 +37,21 @@ def reconcile(vault: Vault, *, settled: bool = False, renumber: bool = True) -> 
     vault = copy.copy(vault)
     # Every line that is written is in the vault already; `dil doctor` names credentials.
     vault.allow_secret = True
+    first = Reconciled([], [], [])
+    if sections.conflict_marker(vault.read(layout.DOMAIN_REGISTRY) or ""):
+        first = transact(
+            vault, "reconcile", lambda t: _apply(t, survey_of_domains(t)), undoable=False
+        )
+        if vault.dry_run or not first.changes:
+            return first
     # Filling the cache can take long, so that is done before the lock is taken.
     cache.read(vault, lambda _db: None)
 
     def plan(transaction: Transaction) -> Reconciled:
         return stage(transaction, settled=settled, renumber=renumber)
 
-    return transact(vault, "reconcile", plan, undoable=False)
+    rest = transact(vault, "reconcile", plan, undoable=False)
+    return Reconciled(first.changes + rest.changes, rest.unresolved, first.receipt + rest.receipt)
 
 
 def preview(vault: Vault) -> Reconciled:
@@ -72,8 +81,7 @@ def stage(
     for path in sorted({*plan.found, *plan.texts}):
         if needed.CONFLICT_HEADING in (plan.text(path) or "") and (document := plan.document(path)):
             plan.unresolved += needed.conflicts_in(path, document)
-    _apply(transaction, plan)
-    return Reconciled(plan.changes, plan.unresolved, transaction.receipt)
+    return _apply(transaction, plan)
 
 
 def _plan_the_rest(plan: Plan) -> None:
@@ -101,7 +109,7 @@ def _keep_unmerged(plan: Plan, contested: Mapping[str, Versions]) -> None:
                 registries.keep_beside(plan, path, theirs)
 
 
-def _apply(transaction: Transaction, plan: Plan) -> None:
+def _apply(transaction: Transaction, plan: Plan) -> Reconciled:
     actions = {c.path: c.action for c in plan.changes if c.action in ("index", "log", "counter")}
     for path, text in sorted(plan.texts.items()):
         found = plan.found[path].text if path in plan.found else None
@@ -114,3 +122,4 @@ def _apply(transaction: Transaction, plan: Plan) -> None:
             transaction.remove(path)
         else:
             transaction.write(path, text, actions.get(path))
+    return Reconciled(plan.changes, plan.unresolved, transaction.receipt)

@@ -1,12 +1,14 @@
 """Find every version of every file that a reconcile may change."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping
 
 from dil.markdown import frontmatter
 from dil.markdown.document import Document, Fault
+from dil.markdown.text import BOM
 from dil.results import Finding
-from dil.sync import blends, needed
+from dil.sync import blends, needed, registries
 from dil.sync.plan import Plan
 from dil.sync.versions import OURS, THEIRS, Version, Versions, split
 from dil.vault import cache, domains, layout, records
@@ -17,13 +19,12 @@ _LEFT_ALONE = (*records.UNREADABLE, "header-too-large")
 
 
 def survey(transaction: Transaction, contested: Mapping[str, Versions], settled: bool) -> Plan:
-    vault = transaction.vault
-    staged = {path for path in transaction.staged() if _is_seen(path)}
-    known = domains.load(vault.root)
-    plan = Plan(known, _folders(vault.root, known, [*staged, *contested]), settled)
+    vault, plan = transaction.vault, Plan(settled)
     plan.may_be_blended = os.path.isdir(vault.path(".obsidian"))
     plan.found = cache.read(vault, _documents)
-    archive_indexes = [f"{path}/index.md" for path, f in plan.folders.items() if f.archived]
+    staged = {path for path in transaction.staged() if _is_seen(path)}
+    on_disk = domains.task_folders(vault.root)
+    archive_indexes = [f"{folder.path}/index.md" for folder in on_disk if folder.archived]
     for path in {*needed.ledger_files(vault), *archive_indexes, *staged, *contested}:
         is_news = path in staged or path in contested
         content = transaction.read(path) if is_news else records.read_text(vault, path)
@@ -32,17 +33,39 @@ def survey(transaction: Transaction, contested: Mapping[str, Versions], settled:
         else:
             plan.found[path] = records.make(path, content, {}).document
     for path in sorted({*plan.found, *contested}):
-        if path in contested:
-            arrived = list(_from_git(path, contested[path]))
-        else:
-            from_git = THEIRS if path in staged else OURS if contested else ""
-            side = "copy" if layout.conflict_original(path) else from_git
-            arrived = [Version(path, plan.found[path], side)]
-        for version in arrived:
+        from_git = THEIRS if path in staged else OURS if contested else ""
+        side = "copy" if layout.conflict_original(path) else from_git
+        both = _from_git(path, contested[path]) if path in contested else None
+        for version in both or [Version(path, plan.found[path], side)]:
             _add(plan, version)
     for path in plan.unreadable:
         plan.versions.pop(path, None)
+    plan.domains = _merged_domains(plan, vault.root)
+    plan.folders = _folders(plan, on_disk)
     return plan
+
+
+def survey_of_domains(transaction: Transaction) -> Plan:
+    """Only the domain registry, merged. While it holds markers, nothing else can be read."""
+    plan, path = Plan(settled=False), layout.DOMAIN_REGISTRY
+    plan.found[path] = frontmatter.parse(transaction.read(path) or "")
+    _add(plan, Version(path, plan.found[path]))
+    if path in plan.versions:
+        registries.plan_other(plan, path)
+    return plan
+
+
+def _merged_domains(plan: Plan, root: str) -> dict[str, domains.Domain]:
+    """Their registry is merged first, since a domain may arrive together with its tasks."""
+    if layout.DOMAIN_REGISTRY in plan.versions:
+        registries.plan_other(plan, layout.DOMAIN_REGISTRY)
+        del plan.versions[layout.DOMAIN_REGISTRY]
+    text = (plan.text(layout.DOMAIN_REGISTRY) or "").removeprefix(BOM)
+    try:
+        entries = json.loads(text)["domains"].items()
+        return domains.load(root) | {name: domains._domain(root, name, e) for name, e in entries}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return domains.load(root)
 
 
 def _is_seen(path: str) -> bool:
@@ -55,16 +78,17 @@ def _documents(db: cache.Database) -> dict[str, Document]:
     return {path: cache.record(db, record_id).document for record_id, path in rows}
 
 
-def _folders(root: str, known: dict[str, domains.Domain], arriving: list[str]) -> list[TaskFolder]:
-    """The task folders, with those that will exist only once the arriving files are written."""
-    folders = {folder.path: folder for folder in domains.task_folders(root)}
-    for path in sorted(set(map(os.path.dirname, arriving))):
-        for name, domain in known.items():
+def _folders(plan: Plan, on_disk: list[TaskFolder]) -> dict[str, TaskFolder]:
+    """The task folders in their order, with those that this merge is only now bringing."""
+    folders = {folder.path: folder for folder in on_disk if folder.domain in plan.domains}
+    for path in {path.rpartition("/")[0] for path in plan.versions}:
+        for name, domain in plan.domains.items():
             archived = os.path.dirname(path) == f"{domain.task_dir}/archived"
             if archived or path == f"{domain.task_dir}/active":
                 folders.setdefault(path, TaskFolder(path, name, archived))
-    rank = {name: number for number, name in enumerate(known)}
-    return sorted(folders.values(), key=lambda f: (rank[f.domain], f.archived, f.path))
+    rank = {name: number for number, name in enumerate(plan.domains)}
+    ordered = sorted(folders.values(), key=lambda f: (rank[f.domain], f.archived, f.path))
+    return {folder.path: folder for folder in ordered}
 
 
 def _from_git(path: str, versions: Versions) -> Iterator[Version]:
@@ -76,7 +100,7 @@ def _from_git(path: str, versions: Versions) -> Iterator[Version]:
 
 def _add(plan: Plan, version: Version) -> None:
     path = layout.conflict_original(version.path) or version.path
-    if plan.may_be_blended and plan.folder_of(path):
+    if plan.may_be_blended and "\ntask_schema:" in version.document.text:
         version = version._replace(document=blends.with_header_closed(version.document))
     fault = next((f for f in version.document.faults if f.code in _LEFT_ALONE), None)
     within = None if fault else split(version)

@@ -48,6 +48,11 @@ def merge_bodies(first: str, second: str, base: str | None) -> str:
     return with_conflicts(text, kept)
 
 
+def without_doubled_notes(body: str) -> str:
+    rest, notes = _without_notes(body)
+    return _with_notes(rest, list(dict.fromkeys(notes))) if len(set(notes)) < len(notes) else body
+
+
 def united(first: Sequence[str], second: Sequence[str], base: Sequence[str] = ()) -> list[str]:
     """Each item as often as either list has it, but none that one of them took out of `base`."""
     removed = set(base) - (set(first) & set(second))

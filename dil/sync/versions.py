@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from dil.markdown import frontmatter
 from dil.markdown.document import Document
-from dil.markdown.text import BOM, lines_of
+from dil.markdown.text import BOM, in_style_of, lines_of
+from dil.sync import text_merge
 
 OURS, THEIRS = "ours", "theirs"
 # The marker that may come next, by the part of a conflict that a line is in.
 _FOLLOWING = {"": "<", "<": "|=", "|": "=", "=": ">"}
+# A union merge takes the last keys and the title as one hunk, and so ends the header twice.
+_SECOND_ENDING = r"(?m)^(---\r?\n\r?\n)(# .*\n)((?:\w+:.*\n|  .*\n)+)\1(?=# )"
 
 
 class Versions(NamedTuple):
@@ -42,7 +45,26 @@ def split(version: Version) -> list[Version] | None:
         return [
             Version(version.path, frontmatter.parse(parts[side]), side, base) for side in ("<", "=")
         ]
-    return [version.with_text(text) for text in _by_repeated_keys(document)] or [version]
+    if any(fault.code == "repeated-key" for fault in document.faults):
+        document = frontmatter.parse(re.sub(_SECOND_ENDING, r"\3\1\2", document.text, count=1))
+    repeated = [version.with_text(text) for text in _by_repeated_keys(document)]
+    titles = {each.document.get("title") for each in repeated}
+    return [_without_repeated_lines(each, titles) for each in repeated] or [version]
+
+
+def _without_repeated_lines(version: Version, titles: set[str]) -> Version:
+    """The merge that repeated the keys may have kept both titles, and doubled execution notes."""
+    document = version.document
+    body = document.body
+    for title in sorted(titles - {document.get("title")}):
+        if f"# {document.get('title')}\n" in body:
+            body = re.sub(rf"(?m)^# {re.escape(title)}\n", "", body, count=1)
+    body = text_merge.without_doubled_notes(body)
+    if body == document.body:
+        return version
+    return version.with_text(
+        document.text[: document.body_start] + in_style_of(document.text, body)
+    )
 
 
 def _between_markers(text: str) -> dict[str, str] | None:

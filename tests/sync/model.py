@@ -69,6 +69,7 @@ class World:
     def step(self):
         vault = self.random.choice(self.vaults)
         [act] = self.random.choices(list(ACTS), ACTS.values())
+        act = act if self.tasks else World.add
         self.now += self.random.choice([1, 2, 30, 600, 9000])
         self.serial += 1
         with clock_at(self.now + self.skew[vault.machine]):

@@ -8,6 +8,8 @@ from dil.memory.promote import promote
 from dil.memory.remember import Draft, remember
 from dil.sync.needed import is_needed
 from dil.sync.reconcile import reconcile
+from dil.tasks.create import NewTask, add_task
+from dil.tasks.listing import list_tasks
 from dil.vault import layout, projects, registries
 from tests.helpers import edit, snapshot, write
 from tests.sync.machines import MARK, assert_settled
@@ -191,6 +193,19 @@ def test_json_registries_and_aliases_merge_by_entry(vault, pair, meet):
     assert sorted(agent["machine_binding"]["machine"] for agent in agents) == ["desk", "laptop"]
     assert "desk-bot=codex" in vault.read(layout.ALIASES)
     assert "laptop-bot=codex" in vault.read(layout.ALIASES)
+
+
+def test_a_domain_arrives_with_its_tasks_while_another_is_added_here(vault, pair, meet):
+    two = pair()
+    for own, name in ((vault, "home"), (two.there, "lab")):
+        entry = f'"domains": {{\n    "{name}": {{"id_prefix": "{name.upper()}"}},'
+        edit(own.root, layout.DOMAIN_REGISTRY, '"domains": {', entry)
+        add_task(own, NewTask(f"First in {name}", domain=name))
+
+    assert meet(two).unresolved == []
+
+    assert sorted(task.domain for task in list_tasks(vault).tasks) == ["home", "lab"]
+    assert "/tasks/" not in vault.read("_shared/_meta/vault_index.md")
 
 
 def test_a_json_value_changed_on_both_machines_stays_beside_the_registry(vault, pair):

@@ -83,14 +83,18 @@ def test_a_slow_clock_does_not_lose_to_a_change_that_it_had_seen(vault, pair):
 
 def test_a_silent_merge_that_repeats_keys_is_decided_by_the_log(two, program):
     with at(2):
-        set_task(two.here, ID, {"status": "blocked"})
+        set_task(two.here, ID, {"status": "blocked", "title": "Later"})
     with at(1):
-        set_task(two.there, ID, {"status": "in_progress"})
+        set_task(two.there, ID, {"status": "in_progress", "title": "Earlier"})
+        note_task(two.there, ID, "Said once")
+        note_task(two.there, ID, "Said once")
 
     two.by_merge_file(lambda *args: spawn(*args, script=program("git")), "--union")
 
     assert task(two.here, ID).text.count("\nstatus:") == 1
     assert task(two.here, ID).get("status") == "blocked"
+    assert task(two.here, ID).body.startswith("\n# Later\n\n")
+    assert task(two.here, ID).body.count("Said once") == 1
     assert "reconcile" not in two.here.read(layout.TASK_LOG)
 
 
