@@ -39,12 +39,13 @@ def claim(
     length: str = lease.DEFAULT,
     filters: TaskFilters | None = None,
     reason: str = "dil task claim",
-    run: Run = transact,
+    run: Run | None = None,
 ) -> Claimed:
     """Take the named task, or the first ready one that meets `filters`, for a lease of `length`.
 
     `run` stands in for `transact` where something else, such as a push, decides the commit.
     """
+    run = run or transact
     lease.new_claim(vault, length)
     reason = inputs.text(vault, reason, "the reason")
     if ref is None:
