@@ -14,6 +14,7 @@ from dil.sync import text_merge
 from dil.sync.adopt import Entry
 from dil.sync.record_merge import source_of
 from dil.tasks.create import NewTask
+from dil.tasks.edit import logged_value
 from dil.tasks.model import as_id
 from dil.vault import schemas
 
@@ -45,8 +46,9 @@ def unblended(
         is_forked = any(one.new != other.old for one, other in pairwise(steps))
         if is_forked or is_certain:
             mended[key] = _value(key, steps[-1].new if steps else "", task_ids)
-        if is_certain and not is_forked:
-            doubtful.append(source_of(document, key))
+            letters = {letter for step in steps for letter in step.old + step.new}
+            if not is_forked or not set(logged_value(document, key)) <= letters:
+                doubtful.append(source_of(document, key))
     if is_certain and clock.seconds_of(document.get("changed_at") or clock.timestamp(0)) is None:
         mended["changed_at"] = entry.log.last_time(entry.id)
     if not mended:

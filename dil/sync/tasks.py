@@ -7,21 +7,12 @@ from dil.markdown import frontmatter
 from dil.markdown.document import Document
 from dil.markdown.scalars import Writable
 from dil.markdown.values import as_list, as_word
-from dil.sync import (
-    adopt,
-    blends,
-    cycles,
-    identities,
-    logs,
-    references,
-    renumber,
-    task_log,
-    text_merge,
-)
+from dil.sync import adopt, blends, cycles, identities, logs, renumber, task_log, text_merge
 from dil.sync.adopt import Entry
 from dil.sync.identities import Task
 from dil.sync.logs import Row
 from dil.sync.plan import Plan
+from dil.sync.references import References
 from dil.sync.task_log import TaskLog
 from dil.sync.task_merge import merge_task
 from dil.tasks import ledger, lifecycle, rebuild
@@ -59,7 +50,7 @@ class TaskRepair:
             self.log.sort()
         tasks, doubts = [t for t in self.tasks if t.first_id not in self.waiting], {}
         if self.clashes and not is_paused:
-            found = references.References(self.clashes, self.log_versions, self.log)
+            found = References(self.clashes, self.log_versions, self.log)
             tasks, doubts = found.follow(self.plan, tasks), found.doubts
         for task in tasks:
             entry = self._merged(task, doubts.get(task.first_id, set()))
@@ -78,12 +69,8 @@ class TaskRepair:
         if self.plan.settled or all(v.document.fields == fields for v in task.versions[1:]):
             return False
         # A change that was made while two tasks shared an id may be logged under either.
-        ids = [
-            t.id
-            for t in (
-                self.clashes[task.first_id].tasks if task.first_id in self.clashes else [task]
-            )
-        ]
+        clash = self.clashes.get(task.first_id)
+        ids = [other.id for other in clash.tasks] if clash else [task.id]
         ahead = [v for v in task.versions if not any(self.log.has_seen(i, v.document) for i in ids)]
         for version in ahead:
             at = task_log.changed_at(version.document)

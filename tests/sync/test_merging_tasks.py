@@ -10,7 +10,7 @@ from dil.tasks.claims import claim, release
 from dil.tasks.create import NewTask, add_task
 from dil.tasks.table import TASKS
 from dil.vault import cache, layout
-from tests.helpers import ACTIVE, edit, spawn
+from tests.helpers import ACTIVE, edit, spawn, write
 from tests.sync.engines import put
 from tests.sync.machines import assert_settled, at, log_rows, task
 
@@ -98,17 +98,33 @@ def test_a_silent_merge_that_repeats_keys_is_decided_by_the_log(two, program):
     assert "reconcile" not in two.here.read(layout.TASK_LOG)
 
 
-def test_two_statuses_blended_by_characters_are_restored_from_the_log(two):
+@pytest.mark.parametrize(("found", "is_kept"), [("in_prblocked", False), ("waiting", True)])
+def test_two_statuses_blended_by_characters_are_restored_from_the_log(two, found, is_kept):
     with at(1):
         set_task(two.here, ID, {"status": "blocked"})
     with at(2):
         set_task(two.there, ID, {"status": "in_progress"})
     two.deliver(layout.TASK_LOG)
-    edit(two.here.root, PATH, "status: blocked", "status: in_prblocked")
+    edit(two.here.root, PATH, "status: blocked", f"status: {found}")
 
     reconcile(two.here)
 
     assert task(two.here, ID).get("status") == "in_progress"
+    assert (found in task(two.here, ID).body) == is_kept
+    assert_settled(two.here)
+
+
+def test_a_header_that_obsidian_sync_garbled_is_mended_once_settled(two):
+    with at(1):
+        set_task(two.here, ID, {}, blocked_by=["DIL-1101"])
+    write(two.here.root, ".obsidian/app.json", "{}")
+    edit(two.here.root, PATH, "blocked_by: [DIL-1101]\n---\n", "-blocked_by: [DIL-110101]\n--\n")
+    edit(two.here.root, PATH, "changed_at: 2027-01-15", "changed_at: 2027-01-1615")
+
+    reconcile(two.here, settled=True)
+
+    assert task(two.here, ID).fields["blocked_by"] == ["DIL-1101"]
+    assert task(two.here, ID).get("changed_at") == "2027-01-15T08:01:00Z"
     assert_settled(two.here)
 
 
