@@ -57,7 +57,7 @@ def _spelled_out(argv: list[str]) -> list[str]:
 def _run(command: str, argv: list[str]) -> int:
     module = module_of(command)
     try:
-        args = parser_for(command).parse_args(argv[command.count(" ") + 1 :])
+        args = parser_for(command).read(argv[command.count(" ") + 1 :])
     except SystemExit:
         return 0
     result = run_with_consent(module.run, args)

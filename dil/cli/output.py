@@ -20,7 +20,8 @@ def print_result(module: ModuleType, args: Args, result: Any) -> None:
         marks = {"ok": True, "dry_run": True} if args.dry_run else {"ok": True}
         process.say(json.dumps(marks | plain(result), ensure_ascii=False))
         return
-    notice = "Dry run: nothing was written. A real run would print:" if args.dry_run else ""
+    is_unmarked = args.dry_run and not hasattr(result, "dry_run")
+    notice = "Dry run: nothing was written. A real run would print:" if is_unmarked else ""
     proofs = () if getattr(module, "RENDERS_RECEIPT", False) else getattr(result, "receipt", ())
     text, receipt = module.render(result), "\n".join(receipt_lines(proofs))
     if _is_for_a_person(sys.stdout) and not getattr(module, "VERBATIM", False):

@@ -32,6 +32,15 @@ class Parser(argparse.ArgumentParser):
             formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100),
         )
 
+    def read(self, words: list[str]) -> Args:
+        """Unknown options are an error, unless the argument that `leftovers` names is empty."""
+        args, unknown = self.parse_known_args(words)
+        if (name := getattr(args, "leftovers", None)) and not getattr(args, name):
+            setattr(args, name, unknown)
+        elif unknown:
+            self.error(f"unrecognized arguments: {' '.join(unknown)}")
+        return args
+
     def options(self, *, common: bool) -> list[argparse.Action]:
         """Those that all commands share, or the command's own arguments and options."""
         groups = (group for group in self._action_groups if (group.title == _COMMON) == common)
@@ -49,6 +58,8 @@ class Parser(argparse.ArgumentParser):
         guess = did_you_mean(flag, list(self._option_string_actions)) if flag[:2] == "--" else ""
         if found := re.search(r"invalid choice: '(.*)' \(choose from (.*)\)", message):
             guess = did_you_mean(found[1], re.findall(r"[\w-]+", found[2]))
+        elif not guess and (flag.startswith("-") or "expected one argument" in message):
+            guess = "A value that starts with a dash goes after -- or as --option=VALUE. "
         raise BadInput(
             "usage", message[0].upper() + message[1:], f"{guess}See `{self.prog} --help`."
         )

@@ -4,13 +4,14 @@ from datetime import date
 from typing import NamedTuple
 
 from dil.errors import BadInput
-from dil.markdown.text import shorten
-from dil.memory.search import candidates, ranking
+from dil.memory.search import candidates, precedence, ranking
 from dil.memory.search import query as queries
-from dil.memory.search.candidates import Allowed, Candidate
+from dil.memory.search.candidates import Allowed
+from dil.memory.search.excerpt import excerpt
 from dil.memory.search.filters import Filters, allowed_by
 from dil.memory.search.index import GAP, SEARCH, normalised
 from dil.memory.search.period import period_of
+from dil.memory.search.precedence import Ranked
 from dil.results import Finding
 from dil.vault import Vault, cache, layout, scopes
 
@@ -18,12 +19,8 @@ __all__ = ["DEFAULT_LIMIT", "Filters", "Hit", "Recalled", "matching_lines", "rec
 
 DEFAULT_LIMIT = 5
 MAX_QUERY = 10_000
-EXCERPT_WIDTH = 320
 _CANDIDATES = 40
 _VERBATIM_BONUS, _DATE_BONUS = 0.5, 1.0
-_ENDED_FACTOR = 0.5
-# Below this share of the best score, a hit is not worth listing ahead of a better one.
-_WEAK = 0.35
 
 
 class Hit(NamedTuple):
@@ -45,12 +42,6 @@ class Recalled(NamedTuple):
     problems: list[Finding]
 
 
-class _Ranked(NamedTuple):
-    score: float
-    candidate: Candidate
-    scored: ranking.Scored
-
-
 def recall(
     vault: Vault,
     query: str,
@@ -69,7 +60,10 @@ def recall(
 
     def search(db: cache.Database) -> Recalled:
         ranked, total = _ranked(db, query, allowed, max(_CANDIDATES, 2 * limit) if limit else 10**9)
-        hits = [_hit(vault, each) for each in ranked[: 3 * limit or None]]
+        hits = [_hit(vault, each) for each in ranked]
+        # Of equal matches the nearer wins, and then the newer, as more likely to be still true.
+        hits.sort(key=lambda hit: hit.path)
+        hits.sort(key=lambda hit: (hit.score, -_distance(vault, hit), hit.date), reverse=True)
         hits = hits[: limit or None] if by_relevance else _nearest_first(vault, hits, limit)
         return Recalled(hits, total, cache.problems(db))
 
@@ -78,87 +72,43 @@ def recall(
 
 def _ranked(
     db: cache.Database, query: str, allowed: Allowed, wanted: int
-) -> tuple[list[_Ranked], int]:
+) -> tuple[list[Ranked], int]:
     asked, whole = queries.terms_of(query), queries.whole(query)
-    terms = candidates.known_terms(db, asked or [whole])
+    terms = candidates.known_terms(db, asked or [whole], allowed)
     is_phrase = len(asked) > 1 or " " in whole.literal
     verbatim = candidates.rows_with_literal(db, whole) if is_phrase and len(query) < 300 else []
     period = period_of(query, date.today())
+    named_ids = [term.literal.upper() for term in asked if term.literal]
     pool = candidates.Pool(db, terms, allowed, wanted)
     pool.add(candidates.rows_of_period(db, period) if period else [])
     pool.add(verbatim)
+    pool.add(candidates.rows_of_tasks(db, named_ids) if named_ids else [])
     found = candidates.load(db, pool.rows, terms)
     if not found:
         return [], 0
-    ranked = []
-    for row, scored in zip(found, ranking.score(list(found.values()), terms), strict=True):
-        score = scored.score + _VERBATIM_BONUS * (row in verbatim)
+    ranked, exact = [], set(verbatim)
+    for row, (score, passage) in zip(found, ranking.score([*found.values()], terms), strict=True):
+        score += _VERBATIM_BONUS * (row in exact)
         if period:
             # The right day counts in full only for a record that is on the subject too.
             score += _DATE_BONUS * period.fit(found[row].note.date) * min(1, 0.2 + 3 * score)
-        ranked.append(_Ranked(score, found[row], scored))
-    ranked = _with_ended_tasks_lower(_with_profiles_higher(ranked), query.upper())
-    ranked.sort(key=lambda each: each.candidate.note.path)
-    # Of equal matches, the newer is more likely to be still true.
-    ranked.sort(key=lambda each: (round(each.score, 6), each.candidate.note.updated), reverse=True)
-    return ranked, max(pool.total, len(ranked))
+        ranked.append(Ranked(score, found[row], passage))
+    return precedence.adjusted(ranked, named_ids), max(pool.total, len(ranked))
 
 
-def _with_profiles_higher(ranked: list[_Ranked]) -> list[_Ranked]:
-    """A profile goes above each note that matches no term which the profile lacks."""
-
-    def lifted(profile: _Ranked) -> _Ranked:
-        has = profile.candidate.offsets
-        covered = [
-            other.score * 1.01
-            for other in ranked
-            if not other.candidate.is_task and not layout.is_profile(other.candidate.note.path)
-            if all(
-                ours or not theirs
-                for ours, theirs in zip(has, other.candidate.offsets, strict=True)
-            )
-        ]
-        return profile._replace(score=max([profile.score, *covered]))
-
-    return [lifted(e) if layout.is_profile(e.candidate.note.path) else e for e in ranked]
-
-
-def _with_ended_tasks_lower(ranked: list[_Ranked], query: str) -> list[_Ranked]:
-    """Below every open task that is a fair match, unless the query names the task's id."""
-
-    def has_ended(candidate: Candidate) -> bool:
-        return candidate.is_task and candidate.note.status in layout.ENDED_STATUSES
-
-    fair = _WEAK * max((each.score for each in ranked), default=0)
-    still_open = [e.score for e in ranked if e.candidate.is_task and not has_ended(e.candidate)]
-    named = query.replace("?", " ").split()
-    ended = [e.score for e in ranked if has_ended(e.candidate)]
-    floor = min((score for score in still_open if score >= fair), default=float("inf"))
-    factor = min(_ENDED_FACTOR, 0.99 * floor / (max(ended, default=0) or 1))
-    return [
-        e._replace(score=e.score * factor)
-        if has_ended(e.candidate) and e.candidate.note.task_id not in named
-        else e
-        for e in ranked
-    ]
-
-
-def _hit(vault: Vault, ranked: _Ranked) -> Hit:
-    note, (_, passage, at) = ranked.candidate.note, ranked.scored
-    start = min(at - EXCERPT_WIDTH // 3, len(passage) - EXCERPT_WIDTH)
-    if start > 0:
-        passage = "…" + passage[passage.find(" ", start, at) + 1 or start :]
+def _hit(vault: Vault, ranked: Ranked) -> Hit:
+    note, is_task, text, _ = ranked.candidate
     return Hit(
         note.path,
         note.title,
         scopes.scope_of(vault, note.path),
         round(ranked.score, 4),
-        shorten(passage, EXCERPT_WIDTH) or note.title[:EXCERPT_WIDTH],
+        excerpt(text, ranked.passage) or note.title,
         note.author,
         note.updated,
         note.type,
         note.status,
-        note.task_id if ranked.candidate.is_task else None,
+        note.task_id if is_task else None,
     )
 
 
@@ -170,7 +120,7 @@ def _distance(vault: Vault, hit: Hit) -> int:
 
 
 def _nearest_first(vault: Vault, hits: list[Hit], limit: int) -> list[Hit]:
-    fair = _WEAK * hits[0].score if hits else 0
+    fair = precedence.WEAK * hits[0].score if hits else 0
     farthest = max((_distance(vault, hit) for hit in hits if hit.score >= fair), default=0)
     kept = [hit for hit in hits if hit.score >= fair or _distance(vault, hit) >= farthest]
     return sorted(kept[: limit or None], key=lambda hit: _distance(vault, hit))

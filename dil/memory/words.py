@@ -3,17 +3,20 @@
 import re
 import unicodedata
 
-# Kana and Han, which are written without spaces.
-UNSPACED = "[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]"
+# Scripts in which a space does not end a word: Thai to Khmer, kana, Han, and Hangul.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+    "\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U0003134f\uac00-\ud7a3"
+)
 
 
 def words(text: str) -> list[str]:
-    """Folded words in order. `C++`, `C#` and `3.12` are words, and so is a run of Han or kana."""
+    """Folded words in order. `C++`, `C#` and `3.12` are words, and so is an unspaced run."""
     text = unicodedata.normalize("NFKC", text).casefold()
     # `\w` leaves out the marks that Indic and other scripts write their vowels with.
     marks = "".join(sorted(c for c in set(text) if _is_vowel_mark(c)))
-    letter = f"(?:(?!{UNSPACED})[^\\W_]{marks and f'|[{marks}]'})"
-    return re.findall(rf"{UNSPACED}+|{letter}+(?:(?<=\d)\.\d+)*(?:\+\+|#)?", text)
+    letter = f"(?:(?![{UNSPACED}])[^\\W_]{marks and f'|[{marks}]'})"
+    return re.findall(rf"[{UNSPACED}]+|{letter}+(?:(?<=\d)\.\d+)*(?:\+\+|#)?", text)
 
 
 def _is_vowel_mark(character: str) -> bool:
@@ -21,4 +24,4 @@ def _is_vowel_mark(character: str) -> bool:
 
 
 def is_unspaced(word: str) -> bool:
-    return re.match(UNSPACED, word) is not None
+    return re.match(f"[{UNSPACED}]", word) is not None

@@ -10,8 +10,6 @@ from dil.vault import Vault, cache
 from dil.vault.note_table import NOTES
 
 VIEWS = (table.TASKS, NOTES)
-# Registries and machine profiles are notes in form only.
-IS_MEMORY = "NOT shelved AND path NOT GLOB '*/_meta/*'"
 
 
 class Need(NamedTuple):
@@ -55,13 +53,6 @@ def attention(vault: Vault, db: cache.Database) -> Attention:
 def _urgent(vault: Vault, db: cache.Database) -> Iterator[Need]:
     today = date.today()
     for task, why in brief.urgent_tasks(db, today, limit=0)[0]:
-        yield Need(task.id, task.title, _in_prose(why).partition(" (")[0])
-    for line in brief.due_reminders(vault, today).lines:
-        name, _, why = line.partition(" — ")[2].rpartition(" — ")
-        yield Need("", name, f"recurring, {_in_prose(why)}")
-
-
-def _in_prose(remark: str) -> str:
-    """One of the briefing's remarks, without its Markdown."""
-    remark = remark.replace("*", "").replace("OVERDUE", "overdue").replace("DUE TODAY", "due today")
-    return remark.replace(" 1 day(s)", " 1 day").replace("day(s)", "days")
+        yield Need(task.id, task.title, why)
+    for name, why in brief.due_reminders(vault, today):
+        yield Need("", name, f"recurring, {why}")

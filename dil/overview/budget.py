@@ -72,6 +72,10 @@ def fit(opening: str, parts: list[Part], budget: int) -> str:
         if len(ending) + 2 <= reserved or len(ending) > budget // 3:
             break
         reserved = len(ending) + 2
-    ending = "\n\nMore was left out: `dil context --budget 6000`."
+    called = ", ".join(
+        part.rest.partition(":")[0].removeprefix("of ") for part in parts if part.total
+    )
+    ending = f"\n\nLeft out, in part: {called}. Raise --budget on `dil context`."
+    ending = ending if len(ending) < budget // 3 else "\n\nMore: `dil context`."
     body = _render(opening, parts, budget - len(ending))[0]
     return (body[: max(0, budget - len(ending))] + ending).strip()[:budget]

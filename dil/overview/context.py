@@ -79,9 +79,8 @@ class _Notes:
     def __init__(self, vault: Vault, db: Database, budget: int) -> None:
         self.vault, self.db, self.budget = vault, db, budget
         self.offered: set[str] = set()
-        others = {*scopes.all_scopes(vault)} - {layout.SHARED, vault.scope}
-        others |= {f"{scope.partition('/')[0]}/_meta" for scope in others}
-        self.others = [f"{scope}/" for scope in others - {f"{vault.machine}/_meta"}]
+        near = (vault.scope, f"{vault.machine}/_meta")
+        self.others = [f"{name}/" for name in scopes.private_folders(vault) if name not in near]
         self.is_near = f"NOT ({' OR '.join(['instr(path, ?) = 1'] * len(self.others)) or 0})"
 
     def _new(self, notes: list[Note]) -> list[Note]:
@@ -109,13 +108,13 @@ class _Notes:
             return [label]
         # Indented, the note's own headings cannot pass for ours.
         lines = "".join(f"\n  {line}" for line in body[: self.budget].split("\n") if line.strip())
-        forms = [f"{label} …", f"{label}: {shorten(body, _BRIEF_TEXT)}"]
-        if len(lines) > (most := self.budget * 3 // 5):
-            return [*forms, f"{label}{lines[:most]}…"]
-        return [*forms, label + lines] if len(body) > _BRIEF_TEXT else forms
+        if "\n" not in body and len(body) <= _BRIEF_TEXT:
+            return [f"{label} …", f"{label}: {body}"]
+        texts = (lines[:_BRIEF_TEXT], lines[: self.budget * 3 // 5])
+        return [f"{label} …", *(label + (t if t == lines else f"{t}…") for t in texts)]
 
     def titles(self, project: str) -> Part:
-        where = "NOT shelved AND type != 'handoff' AND instr(path, '/_meta/') = 0 AND path != ?"
+        where = f"{note_table.IS_MEMORY} AND type != 'handoff' AND path != ?"
         where += " AND (? IN (project, 'general') OR project IN ('', 'general', 'clawvault'))"
         order = f"""project != ?, NOT {self.is_near}, instr(path, 'profiles/') = 0,
             priority NOT IN ('critical', 'high', 'notable'),
@@ -165,9 +164,10 @@ def _own_tasks(vault: Vault, db: Database) -> Part:
 def _urgent(vault: Vault, db: Database) -> Part:
     today = date.today()
     tasks, total = brief.urgent_tasks(db, today, _LISTED)
-    lines = [f"{task.id} {shorten(task.title, 100)} ({task.owner}; {why})" for task, why in tasks]
-    due = [f"{line} ({layout.RECURRING})" for line in brief.due_reminders(vault, today).lines]
-    items: list[Item] = [[f"- {line.replace('**', '')}"] for line in [*lines, *due[:_LISTED]]]
+    lines = [f"{t.id} {shorten(t.title, 100)} ({t.owner}; {why})" for t, why in tasks]
+    due = brief.due_reminders(vault, today)
+    lines += [f"{name} ({layout.RECURRING}; {why})" for name, why in due[:_LISTED]]
+    items: list[Item] = [[f"- {line}"] for line in lines]
     return Part("Urgent", items, total + len(due), "urgent items: `dil brief`")
 
 

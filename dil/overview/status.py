@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from dil.overview import attention
 from dil.tasks import table
-from dil.vault import Vault, cache
+from dil.vault import Vault, cache, note_table
 
 
 class Status(NamedTuple):
@@ -19,7 +19,7 @@ def status(vault: Vault) -> Status:
         by_status = (
             f"SELECT status, COUNT(*) FROM tasks WHERE readable AND {table.IS_OPEN} GROUP BY 1"
         )
-        notes = db.execute(f"SELECT COUNT(*) FROM notes WHERE {attention.IS_MEMORY}").fetchone()[0]
+        notes = db.execute(f"SELECT COUNT(*) FROM notes WHERE {note_table.IS_MEMORY}").fetchone()[0]
         needs = attention.attention(vault, db)._asdict()
         counts = {kind: len(found) for kind, found in needs.items()}
         return Status(vault.root, notes, dict(db.execute(by_status)), counts)

@@ -79,30 +79,40 @@ def urgent_tasks(db: cache.Database, today: date, limit: int) -> tuple[list[tupl
         f"(priority = 'critical' OR {table.HAS_DUE_DAY} AND due <= {last_day}) AND {table.IS_OPEN}"
     )
     tasks = table.select(db, where, [str(today)], PRESSING_FIRST, limit)
-    reasons = [(task, place[1]) for task in tasks if (place := place_of(task, today, ""))]
+    days_left = ((task, _days_until(task.due, today)) for task in tasks)
+    reasons = [
+        (
+            t,
+            "critical priority"
+            if days is None or days > max(LEAD_DAYS.values())
+            else _in_prose(days),
+        )
+        for t, days in days_left
+    ]
     return reasons, table.count(db, where, [str(today)])
 
 
-class DueReminders(NamedTuple):
-    lines: list[str]
-    names: list[str]  # of every reminder, due or not
-    problems: list[Finding]
+def _in_prose(days: int) -> str:
+    span = f"{abs(days)} day{'' if abs(days) == 1 else 's'}"
+    return f"overdue by {span}" if days < 0 else f"due in {span}" if days else "due today"
 
 
-def due_reminders(vault: Vault, today: date) -> DueReminders:
-    due = DueReminders([], [], [])
-    text = records.read_text(vault, layout.RECURRING) or ""
+def due_reminders(vault: Vault, today: date) -> list[tuple[str, str]]:
+    """The recurring reminders that need attention now, and why."""
+    found = reminders.recurring(_text_of(vault, layout.RECURRING, []), today)
+    return [
+        (each.name, _in_prose(each.days_left))
+        for each in found
+        if not isinstance(each, Finding) and each.days_left is not None
+    ]
+
+
+def _text_of(vault: Vault, path: str, problems: list[Finding]) -> str:
+    text = records.read_text(vault, path) or ""
     if isinstance(text, Fault):
-        return due._replace(problems=[records.finding(layout.RECURRING, text)])
-    for found in reminders.recurring(text, today):
-        if isinstance(found, Finding):
-            due.problems.append(found)
-            continue
-        due.names.append(found.name)
-        if found.days_left is not None:
-            notes = f" [{found.notes}]" if found.notes else ""
-            due.lines.append(f"**RECURRING** — {found.name} — {_when(found.days_left)}{notes}")
-    return due
+        problems.append(records.finding(path, text))
+        return ""
+    return text
 
 
 def _line(task: Task, suffix: str) -> str:
@@ -125,13 +135,18 @@ def compose(vault: Vault, db: cache.Database) -> Briefing:
             placed.setdefault((task.domain, place[0]), []).append(_line(task, place[1]))
     urgent = [line for domain in ordered for line in placed.get((domain.name, URGENT), ())]
 
-    recurring = due_reminders(vault, today)
-    problems = cache.problems(db, "tasks") + recurring.problems
-    urgent += recurring.lines
-    carried = []
-    if previous := vault.read(layout.REMINDERS):
-        ids = {task_id for (task_id,) in db.execute("SELECT id FROM tasks")}
-        carried = reminders.carried(previous, ids.__contains__, recurring.names)
+    problems, names, carried = cache.problems(db, "tasks"), [], []
+    for found in reminders.recurring(_text_of(vault, layout.RECURRING, problems), today):
+        if isinstance(found, Finding):
+            problems.append(found)
+            continue
+        names.append(found.name)
+        if found.days_left is not None:
+            notes = f" [{found.notes}]" if found.notes else ""
+            urgent.append(f"**RECURRING** — {found.name} — {_when(found.days_left)}{notes}")
+    if previous := _text_of(vault, layout.REMINDERS, problems):
+        is_open = dict(db.execute(f"SELECT id, {table.IS_OPEN} FROM tasks"))
+        carried = reminders.carried(previous, is_open, names)
     urgent += carried
 
     parts = [f"{reminders.HEADING} — {time.strftime('%Y-%m-%d %H:%M')}\n"]

@@ -1,7 +1,7 @@
 """The hand-written parts of a briefing: recurring reminders, and lines left unticked."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
@@ -49,8 +49,8 @@ def recurring(text: str, today: date) -> Iterator[Recurring | Finding]:
         yield Recurring(name, days_left if days_left <= lead_days else None, notes)
 
 
-def carried(briefings: str, is_task: Callable[[str], bool], settled: list[str]) -> list[str]:
-    """The last briefing's unticked lines that name no task and none of the `settled` reminders."""
+def carried(briefings: str, is_open: Mapping[str, bool], settled: list[str]) -> list[str]:
+    """The last briefing's unticked lines that name no open task and no `settled` reminder."""
     start = briefings.find(HEADING)
     end = re.compile(r"\n(---\s|## )").search(briefings, start + 1) if start >= 0 else None
     last = with_lf(briefings[start : end.start() if end else None]) if start >= 0 else ""
@@ -58,6 +58,11 @@ def carried(briefings: str, is_task: Callable[[str], bool], settled: list[str]) 
     for line in re.findall(r"(?m)^[-*] \[ \] +(\S.*)", last):
         line = line.replace(CARRIED, "").rstrip()
         is_reminder = any(line.startswith(f"**RECURRING** — {name} — ") for name in settled)
-        if not is_reminder and not any(map(is_task, re.findall(rf"\b{layout.TASK_ID}\b", line))):
+        named = re.findall(rf"\b{layout.TASK_ID}\b", line)
+        # An ended task's own line goes, but not a person's line that mentions it.
+        is_a_tasks = any(
+            is_open.get(i) or (i in is_open and line.startswith(f"**{i}**")) for i in named
+        )
+        if not is_reminder and not is_a_tasks:
             lines.append(line + CARRIED)
     return list(dict.fromkeys(lines))

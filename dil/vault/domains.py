@@ -43,9 +43,12 @@ def read_json(path: str) -> Any:
 
 
 def load(root: str) -> dict[str, Domain]:
+    return of(root, read_json(os.path.join(root, layout.DOMAIN_REGISTRY)))
+
+
+def of(root: str, registry: Any) -> dict[str, Domain]:
     """The registered domains in file order, then `work` and `personal` if those are missing."""
     path = os.path.join(root, layout.DOMAIN_REGISTRY)
-    registry = read_json(path)
     try:
         entries = {} if registry is None else registry["domains"]
         found = {name: _domain(root, name, entry) for name, entry in entries.items()}

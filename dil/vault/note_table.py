@@ -7,6 +7,9 @@ from dil.markdown.values import as_day, as_tags, as_word
 from dil.vault import cache, layout
 from dil.vault.records import Record
 
+# Registries and machine profiles are notes in form only.
+IS_MEMORY = "NOT shelved AND path NOT GLOB '*/_meta/*'"
+
 
 class Note(NamedTuple):
     record: int  # for `cache.record`, which gives its text

@@ -41,6 +41,12 @@ def all_scopes(vault: Vault) -> list[str]:
     return [layout.SHARED, *(f for f in folders if scope_of(vault, f"{f}/") == f)]
 
 
+def private_folders(vault: Vault) -> list[str]:
+    """The folders whose notes are not shared: every `machine/assistant`, and `machine/_meta`."""
+    scopes = all_scopes(vault)[1:]
+    return [*scopes, *sorted({f"{scope.partition('/')[0]}/_meta" for scope in scopes})]
+
+
 def owner_fields(scope: str) -> dict[str, str]:
     """The header values that say whose a note in this scope is."""
     machine, _, assistant = scope.partition("/")

@@ -80,3 +80,8 @@ def test_the_agents_first_page_is_short_and_every_command_in_it_works(cli):
         cli(*shlex.split(command)[1:])
     for mentioned in re.findall(r"`dil ([a-z ]+)`", page):
         assert "example:" in cli(*mentioned.split(), "--help").out
+
+
+def test_the_lines_of_a_note_stay_lines(cli):
+    cli("remember", "Release", "--pin", "--text", "make build  # never skip\nmake publish")
+    assert "\n  make build  # never skip\n  make publish\n" in cli("context").out

@@ -170,3 +170,32 @@ def test_bookkeeping_and_copies_are_never_hits_and_archives_only_on_request(cli,
     assert cli.json("recall", "zeppelin")["total"] == 2
     assert cli.json("recall", "zeppelin", "--all")["total"] == 3
     assert "conflict copy" in cli("recall", "zeppelin").err
+
+
+def test_an_id_finds_its_own_task_first_however_many_mention_it(vault):
+    dil.add_task(
+        vault, dil.NewTask("Rotate it", summary="Use certbot, then reload.", status="done")
+    )
+    for number in range(6):
+        dil.add_task(vault, dil.NewTask(f"Step {number} of DIL-1100"))
+    assert titles(vault, "dil-1100's outcome?")[0] == "Rotate it"
+
+
+def test_an_excerpt_says_what_the_note_says(cli, root):
+    text = "The cap is 10⁶ requests，\nmake build  # never skip\ngit push --force"
+    note(root, "limits", text, tags="Работа")
+    assert cli.json("recall", "cap", "--tag", "работа")["results"][0]["excerpt"] == text
+    assert "  git push --force\n" in cli("recall", "--force").out
+
+
+def test_of_equal_matches_the_nearest_is_kept(vault, root):
+    for assistant in ("a", "b", "codex"):
+        note(root, "network", "The wifi is slow.", f"laptop/{assistant}/handoffs")
+    assert [hit.scope for hit in dil.recall(vault, "wifi", limit=1).results] == ["laptop/codex"]
+
+
+def test_a_slip_is_forgiven_even_if_the_trash_holds_it(vault, root):
+    note(root, "right", "Kubernetes runs on the blue rack.")
+    note(root, "wrong", "kubernetis", "_shared/_trash")
+    note(root, "run", "kubernetis", "_shared/logs/tool")
+    assert titles(vault, "kubernetis") == titles(vault, "rck") == ["right"]

@@ -64,12 +64,12 @@ def test_unticked_lines_are_carried_once_and_finished_tasks_are_not(cli, root):
         root,
         "_shared/reminders.md",
         "\n### Summary",
-        "- [ ] call the bank\n- [x] paid\n\n### Summary",
+        "- [ ] bill DIL-1100\n- [x] paid\n\n### Summary",
     )
     cli("task", "done", "DIL-1100")
     cli("brief", "--save")
 
-    assert cli.json("brief", "--save")["urgent"] == ["call the bank *(carried)*"]
+    assert cli.json("brief", "--save")["urgent"] == ["bill DIL-1100 *(carried)*"]
     saved = (root / "_shared/reminders.md").read_text()
     assert saved.index("*(carried)*") < saved.index("Finish me")
 

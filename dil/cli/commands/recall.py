@@ -14,8 +14,9 @@ dil recall timeout --type lesson --since 30d"""
 
 
 def add_arguments(parser: Parser) -> None:
+    parser.set_defaults(leftovers="query")
     add = parser.add_argument
-    add("query", nargs="+", metavar="QUERY", help="words, an id, a path or a question")
+    add("query", nargs="*", metavar="QUERY", help="words, an id, a path or a question")
     add(
         "--limit",
         type=count,
@@ -43,7 +44,7 @@ def run(args: Args) -> Recalled:
 def _hit(hit: Hit) -> str:
     state = hit.status if hit.id or hit.status not in ("", "active") else ""
     facts = ", ".join(filter(None, [state, hit.scope, hit.author and f"by {hit.author}", hit.date]))
-    excerpt = "" if hit.excerpt == hit.title else f"\n  {hit.excerpt}"
+    excerpt = "" if hit.excerpt == hit.title else f"\n{hit.excerpt}".replace("\n", "\n  ")
     return f"{hit.id + ' ' if hit.id else ''}{hit.title} ({facts}){excerpt}\n  {hit.path}"
 
 

@@ -16,6 +16,8 @@ _OPENCLAW_CHARACTERS, _OPENCLAW_USER_CHARACTERS = 20_000, 4_000
 
 
 class Target(NamedTuple):
+    """A file in a workspace."""
+
     workspace: str
     file: str
     host: str | None = None  # the host that owns the workspace, where that is known

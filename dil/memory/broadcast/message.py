@@ -11,6 +11,8 @@ from dil.vault import Vault, inputs, records, refs
 
 
 class Message(NamedTuple):
+    """A section to broadcast, and how to find the one that it replaces."""
+
     content: str
     key: str = ""  # the content's own heading if empty
     match_any: bool = False  # one word of the key is enough to match a heading

@@ -15,17 +15,23 @@ SHORT_DIGEST = 12
 
 
 class Rewrite(NamedTuple):
+    """The new text of a profile."""
+
     path: str
     based_on: str | None  # the digest of the profile that was read, or None for a new one
     text: str
 
 
 class Source(NamedTuple):
+    """A note to archive, and the digest that the plan gave for it."""
+
     path: str
     based_on: str
 
 
 class Proposal(NamedTuple):
+    """What a convergence writes and archives, all or nothing."""
+
     profiles: Sequence[Rewrite] = ()
     archive: Sequence[Source] = ()
 

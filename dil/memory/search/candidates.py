@@ -16,7 +16,7 @@ from dil.vault.note_table import Note
 
 _MAX_TERMS = 32
 _ROWS_SCORED = 5000
-_MAX_SLIPS = 4
+_MAX_SLIPS = 8
 _SLIP_WEIGHT = 0.5
 _TEXT = "head || char(10) || body"
 
@@ -48,29 +48,34 @@ def rarity(matches: int, total: int) -> float:
     return math.log(1 + (max(total, matches) - matches + 0.5) / (matches + 0.5))
 
 
-def known_terms(db: Database, terms: list[Term]) -> list[Known]:
-    """The terms that match anything, in order. One that does not is replaced by its nearest."""
+def known_terms(db: Database, terms: list[Term], allowed: Allowed) -> list[Known]:
+    """The terms that match anything, in order. A word that does not gives way to its nearest."""
     total = db.execute("SELECT COUNT(*) FROM facets").fetchone()[0]
-    slips = _MAX_SLIPS
 
     def look_up(term: Term) -> Iterator[Known]:
-        nonlocal slips
         literal_rows = rows_with_literal(db, term) if term.literal else []
-        count = len(literal_rows) if term.literal else _count(db, term)
-        if count:
-            yield Known(term, count, term.weight * rarity(count, total), literal_rows)
-        if term.literal:
-            for word in _parts(term.literal, is_found=bool(count)):
-                yield from look_up(Term((word,)))
-        elif not count and slips and 4 <= len(word := term.spellings[0]) <= 30 and word.isalpha():
-            slips -= 1
-            if near := _near(db, word):
-                rows = _count(db, term := Term(near, weight=_SLIP_WEIGHT))
-                yield Known(term, rows, term.weight * rarity(rows, total), [])
+        count = len(literal_rows) if term.literal else _count(db, term, allowed)
+        yield Known(term, count, term.weight * rarity(count, total), literal_rows)
+        for word in _parts(term.literal, is_found=bool(count)):
+            yield from look_up(Term((word,)))
 
-    found = list({known.term: known for term in terms for known in look_up(term)}.values())
-    rarest = sorted(found, key=lambda known: -known.rarity)[:_MAX_TERMS]
-    return [known for known in found if known in rarest]
+    found = {known.term: known for term in terms for known in look_up(term)}
+    # A short word is one slip from too many others, unless it is all that there is to go by.
+    shortest = 4 if any(known.rows for known in found.values()) else 3
+    unknown = [
+        term for term, known in found.items() if not known.rows and _may_slip(term, shortest)
+    ]
+    for term in sorted(unknown, key=lambda term: -len(term.spellings[0]))[:_MAX_SLIPS]:
+        if near := _near(db, term.spellings[0]):
+            found[term] = next(look_up(Term(near, weight=_SLIP_WEIGHT)))
+    matching = [known for known in found.values() if known.rows]
+    rarest = sorted(matching, key=lambda known: -known.rarity)[:_MAX_TERMS]
+    return [known for known in matching if known in rarest]
+
+
+def _may_slip(term: Term, shortest: int) -> bool:
+    word = term.spellings[0]
+    return shortest <= len(word) <= 30 and word.isalnum() and word[0].isalpha()
 
 
 def _parts(literal: str, *, is_found: bool) -> list[str]:
@@ -82,8 +87,11 @@ def _parts(literal: str, *, is_found: bool) -> list[str]:
     return [word for word in words if len(word) > 1 and word not in STOP_WORDS]
 
 
-def _count(db: Database, term: Term) -> int:
-    return int(db.execute("SELECT COUNT(*) FROM search(?)", (term.match,)).fetchone()[0])
+def _count(db: Database, term: Term, allowed: Allowed) -> int:
+    """The rows that match, or 0 if all of them are filtered out."""
+    sql = f"""SELECT COUNT(*) FROM search(?) WHERE EXISTS (SELECT 1 FROM search(?) AS other
+        CROSS JOIN facets ON record = other.rowid >> {ROW_BITS} WHERE {allowed.where})"""
+    return int(db.execute(sql, (term.match, term.match, *allowed.parameters)).fetchone()[0])
 
 
 def _near(db: Database, word: str) -> tuple[str, ...]:
@@ -155,6 +163,13 @@ class Pool:
         values = (_any_of(terms), *parameters, *self.allowed.parameters)
         found = self.db.execute(sql, (*values, self.wanted + (1 << ROW_BITS)))
         return _one_for_each_record(row for (row,) in found)[: self.wanted]
+
+
+def rows_of_tasks(db: Database, ids: list[str]) -> list[int]:
+    sql = (
+        f"SELECT record << {ROW_BITS} FROM facets WHERE task_id IN (SELECT value FROM json_each(?))"
+    )
+    return [row for (row,) in db.execute(sql, (json.dumps(ids),))]
 
 
 def rows_of_period(db: Database, period: Period) -> list[int]:

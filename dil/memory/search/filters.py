@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from dil.errors import BadInput, did_you_mean
-from dil.markdown.values import as_day, as_tags
+from dil.markdown.values import as_day, as_key, as_tags
 from dil.memory.search.candidates import Allowed
 from dil.vault import Vault, layout, scopes
 
@@ -39,6 +39,7 @@ def allowed_by(vault: Vault, filters: Filters) -> Allowed:
             f"{negation} ({' OR '.join(['instr(path, ?) = 1'] * len(prefixes)) or 0})", *prefixes
         )
 
+    require("path NOT GLOB '_shared/logs/*' AND path NOT GLOB '_shared/domains/*/logs/*'")
     if not filters.include_all:
         require(
             "NOT shelved" if filters.folders else "NOT shelved AND path NOT GLOB '_shared/_meta/*'"
@@ -48,8 +49,7 @@ def allowed_by(vault: Vault, filters: Filters) -> Allowed:
     for name in filters.not_in:
         require("NOT instr('/' || path, ?)", f"/{name}/")
     if filters.scope in ("shared", layout.SHARED):
-        private = scopes.all_scopes(vault)[1:]
-        under([*private, *{f"{scope.partition('/')[0]}/_meta" for scope in private}], "NOT")
+        under(scopes.private_folders(vault), "NOT")
     elif filters.scope and filters.scope != "all":
         under([_scope_folder(vault, filters.scope)])
     if filters.type:
@@ -60,7 +60,7 @@ def allowed_by(vault: Vault, filters: Filters) -> Allowed:
 
         require("project = ? COLLATE NOCASE", projects.canonical(vault, filters.project))
     for tag in as_tags(list(filters.tags)):
-        require("instr(lower(tags), lower(?))", f"\n{tag}\n")
+        require("instr(tags, ?)", f"\n{as_key(tag)}\n")
     if filters.since:
         require("updated >= ?", _day(filters.since))
     if filters.domain:

@@ -4,16 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from dil.markdown.values import as_list, as_word
+from dil.markdown.values import as_key, as_list
+from dil.memory.words import UNSPACED
 from dil.vault import cache, layout
 from dil.vault.note_table import Note, note_of
 from dil.vault.records import Record
 
-# Scripts in which a space does not end a word: Thai to Khmer, kana, Chinese, and Hangul.
-UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-    "\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U0003134f\uac00-\ud7a3"
-)
 # Stands between their characters in the index, so that any run of them can be sought as a phrase.
 GAP = "\x02"
 # What `highlight` puts before a match.
@@ -22,6 +18,7 @@ MARK = "\x01"
 ROW_BITS = 10
 _ROW_CHARACTERS = 20_000
 _PASSAGE_CHARACTERS = 500
+_WIDTH_VARIANTS = "[\ufb00-\ufb06０-９Ａ-Ｚａ-ｚ\uff66-\uff9f]+"
 _TASK_BOILERPLATE = (
     r"(?m)^(?:## (?:Summary|Links|Execution Notes)|-|- Related (?:tasks|notes):"
     r"|- Created via .*|- \S+ Execution detail:) *$"
@@ -33,9 +30,11 @@ def normalised(text: str) -> str:
     text = text.replace(MARK, " ").replace(GAP, " ").replace("\0", " ")
     if text.isascii():
         return text
-    text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("\ufe0f", "")
+    # NFKC throughout would change what an excerpt says: it turns 10⁶ into 106.
+    text = unicodedata.normalize("NFC", text).replace("’", "'").replace("\ufe0f", "")
     if max(text, default="") < "\u0e00":
         return text
+    text = re.sub(_WIDTH_VARIANTS, lambda run: unicodedata.normalize("NFKC", run[0]), text)
     return re.sub(f"[{UNSPACED}]+", lambda run: GAP + GAP.join(run[0]) + GAP, text)
 
 
@@ -66,8 +65,9 @@ def _add(db: cache.Database, record_id: int, record: Record) -> None:
     if layout.conflict_original(record.path) or not document.text:
         return
     note = note_of(record_id, record)
-    if record.domain is not None:
-        note = note._replace(type="task", status=as_word(document.get("status")))
+    folder = record.path.rpartition("/")[0].rpartition("/")[2].lower()
+    kind = "task" if record.domain is not None else note.type or folder
+    note = note._replace(type=kind, project=note.project or "general", tags=as_key(note.tags))
     db.execute(f"INSERT INTO facets VALUES ({'?, ' * len(note)}?)", (*note, record.domain))
     body = document.body.lstrip().removeprefix(f"# {record.title}\n")
     if record.domain is not None:

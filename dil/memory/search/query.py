@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dil.memory.search.english import ASKS_OF_THE_PAST, FORMS, STOP_WORDS
-from dil.memory.search.index import GAP, UNSPACED, normalised
+from dil.memory.search.index import GAP, normalised
+from dil.memory.words import UNSPACED
 
-_AROUND_A_WORD = "\"'`“”‘()[]{}<>,;:!?¿¡*…"
+_AROUND_A_WORD = "\"'`“”‘()[]{}<>,;:!?¿¡*…，：；！？（）「」"
 # Letters, digits and the marks that many scripts join to them; not punctuation.
 _WORD = r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff])+"
 

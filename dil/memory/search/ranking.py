@@ -6,16 +6,17 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from dil.memory.search.candidates import Candidate, Known, rarity
-from dil.memory.search.index import GAP
 
 WHOLE_TEXT, PASSAGE, NEIGHBOURS = 0.3, 0.7, 0.4
 _NEIGHBOUR_CHARACTERS = 20
 
 
-class Scored(NamedTuple):
-    score: float  # about 1 for the best candidate
-    passage: str
-    offset: int  # of the rarest matching term in the passage
+class Passage(NamedTuple):
+    """Offsets into a candidate's text."""
+
+    start: int
+    end: int
+    focus: int  # of the rarest term that it holds
 
 
 class _Lines(NamedTuple):
@@ -67,7 +68,8 @@ def _is_beside(at: int, others: list[int]) -> bool:
     return bisect(others, at + _NEIGHBOUR_CHARACTERS) > bisect(others, at - _NEIGHBOUR_CHARACTERS)
 
 
-def score(candidates: list[Candidate], terms: list[Known]) -> list[Scored]:
+def score(candidates: list[Candidate], terms: list[Known]) -> list[tuple[float, Passage]]:
+    """Each candidate's score, which is about 1 for the best, and its best passage."""
     lines = [_lines(candidate) for candidate in candidates]
     characters = sum(len(candidate.text) + 1 for candidate in candidates)
     line_count = sum(len(each.starts) - 1 for each in lines)
@@ -94,13 +96,11 @@ def score(candidates: list[Candidate], terms: list[Known]) -> list[Scored]:
         candidates, lines, wholes, windows, strict=True
     ):
         total = WHOLE_TEXT * whole / best_whole + PASSAGE * window / best_window
-        scored.append(Scored(total, *_passage(candidate, each, -first, weights)))
+        scored.append((total, _passage(candidate, each, -first, weights)))
     return scored
 
 
-def _passage(
-    candidate: Candidate, lines: _Lines, first: int, weights: list[float]
-) -> tuple[str, int]:
+def _passage(candidate: Candidate, lines: _Lines, first: int, weights: list[float]) -> Passage:
     # A window that matches only in its second line is shown from there, with what follows.
     if not any(first in hits for hits in lines.hits) and first > 1:
         first += 1
@@ -111,7 +111,4 @@ def _passage(
         for at in found
         if start <= at < end
     )
-    at = -max(inside, default=(0, -start))[1]
-    return candidate.text[start:end].replace(GAP, ""), len(
-        candidate.text[start:at].replace(GAP, "")
-    )
+    return Passage(start, end, -max(inside, default=(0, -start))[1])

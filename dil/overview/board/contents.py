@@ -58,7 +58,7 @@ def contents(vault: Vault) -> Contents:
     def read(db: cache.Database) -> Contents:
         tasks = table.select(db, table.IS_OPEN, order=listing.PRESSING_FIRST)
         tasks += table.select(db, f"NOT ({table.IS_OPEN})", order="updated DESC, name_order DESC")
-        notes = note_table.select(db, attention.IS_MEMORY, order="updated DESC, record DESC")
+        notes = note_table.select(db, note_table.IS_MEMORY, order="updated DESC, path")
         titles = {note.path: note.title for note in notes} | {t.id: t.title for t in tasks}
         html, link = bodies.by_path(db), tickets.linker(vault)
         needs = attention.attention(vault, db)

@@ -1,0 +1,138 @@
+"""The cache's own tables: a row for each file, with its stamp, its text and its parsed header."""
+
+import json
+import os
+import sqlite3
+from contextlib import suppress
+from typing import Any, Literal
+
+from dil.markdown.document import Document, Fault
+from dil.results import Finding
+from dil.vault import Vault, domains, layout, records, scan
+from dil.vault.records import Record
+from dil.vault.schemas import Violation
+
+Database = sqlite3.Connection
+Among = Literal["all", "tasks", "notes"]
+
+CONDITIONS = {"all": "1", "tasks": "domain IS NOT NULL", "notes": "domain IS NULL"}
+_TABLES = (
+    """CREATE TABLE records (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE,
+        stamp INTEGER, domain TEXT, archived INTEGER, copy_of TEXT, title TEXT, fault TEXT)""",
+    "CREATE INDEX faulty ON records (path) WHERE fault IS NOT NULL",
+    "CREATE INDEX copies ON records (copy_of) WHERE copy_of IS NOT NULL",
+    "CREATE TABLE texts (id INTEGER PRIMARY KEY, parsed TEXT, text TEXT)",
+    "CREATE TABLE memos (name TEXT PRIMARY KEY, value TEXT)",
+    "CREATE TABLE views (name TEXT PRIMARY KEY, code INTEGER, last_id INTEGER)",
+    "CREATE TRIGGER drop_text AFTER DELETE ON records"
+    " BEGIN DELETE FROM texts WHERE id = old.id; END",
+)
+
+
+def start_over(db: Database, fingerprint: int) -> None:
+    # Virtual tables go first, and take their shadow tables with them.
+    tables = """SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'
+        ORDER BY sql NOT LIKE 'CREATE VIRTUAL%'"""
+    for (name,) in db.execute(tables).fetchall():
+        db.execute(f'DROP TABLE IF EXISTS "{name}"')
+    for statement in _TABLES:
+        db.execute(statement)
+    db.execute(f"PRAGMA user_version = {fingerprint}")
+
+
+def stale(db: Database, stamps: dict[str, int], among: Among) -> list[str]:
+    """The paths that are new, changed or gone, or too fresh for their stamp to tell."""
+    # Two long values cross from SQLite several times faster than a row for each file.
+    sql = "SELECT json_group_array(path), json_group_array(stamp) FROM records"
+    paths, stored = db.execute(f"{sql} WHERE {CONDITIONS[among]}").fetchone()
+    known = dict(zip(json.loads(paths), json.loads(stored), strict=True))
+    changed = [
+        path for path, stamp in stamps.items() if known.pop(path, None) != stamp or not stamp
+    ]
+    return sorted([*changed, *known])
+
+
+def is_same(db: Database, vault: Vault, path: str, stamps: dict[str, int]) -> bool:
+    return stamps.get(path) == scan.UNTRUSTED and _holds(db, path, records.read_text(vault, path))
+
+
+def _holds(db: Database, path: str, content: str | Fault | None) -> bool:
+    if isinstance(content, Fault):
+        same, value = "fault", json.dumps(content)
+    else:
+        same, value = "text != '' AND text", content or ""
+    sql = f"SELECT 1 FROM records JOIN texts USING (id) WHERE path = ? AND {same} = ?"
+    return db.execute(sql, (_storable(path), value)).fetchone() is not None
+
+
+def _storable(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def store(
+    db: Database, vault: Vault, path: str, stamp: int | None, folders: dict[str, domains.TaskFolder]
+) -> None:
+    content = None if stamp is None else records.read_text(vault, path)
+    if path != _storable(path):
+        content = Fault("not-utf8", 1, "has a name that is not UTF-8", "Rename it.")
+        path = _storable(path)
+    if isinstance(content, Fault):
+        stamp = scan.UNTRUSTED
+    if _holds(db, path, content):
+        db.execute("UPDATE records SET stamp = ? WHERE path = ?", (stamp, path))
+        return
+    db.execute("DELETE FROM records WHERE path = ?", (path,))
+    if content is None:
+        return
+    record = records.make(path, content, folders)
+    document = record.document
+    fault = next((f for f in document.faults if f.code != "invalid-yaml"), None)
+    row = (path, stamp, record.domain, record.archived, layout.conflict_original(path))
+    cursor = db.execute(
+        "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        (*row, record.title, fault and json.dumps(fault)),
+    )
+    parsed = json.dumps([*document[1:], record.violations], separators=(",", ":"))
+    db.execute("INSERT INTO texts VALUES (?, ?, ?)", (cursor.lastrowid, parsed, document.text))
+
+
+def record(db: Database, record_id: int) -> Record:
+    path, domain, archived, title, parsed, text = db.execute(
+        """SELECT path, domain, archived, title, parsed, text
+        FROM records JOIN texts USING (id) WHERE id = ?""",
+        (record_id,),
+    ).fetchone()
+    has_header, body_start, fields, key_lines, faults, violations = json.loads(parsed)
+    document = Document(
+        text, has_header, body_start, fields, key_lines, [*map(Fault._make, faults)]
+    )
+    return Record(
+        path, domain, bool(archived), title, document, [*map(Violation._make, violations)]
+    )
+
+
+def memo(db: Database, name: str) -> Any:
+    """What `keep_memo` stored, or None. Its owner must check that it still holds."""
+    row = db.execute("SELECT value FROM memos WHERE name = ?", (name,)).fetchone()
+    return row and json.loads(row[0])
+
+
+def keep_memo(db: Database, name: str, value: object) -> None:
+    # While another process writes to the cache this fails, and a later read keeps it instead.
+    with suppress(sqlite3.OperationalError):
+        db.execute("REPLACE INTO memos VALUES (?, ?)", (name, json.dumps(value)))
+
+
+def problems(db: Database, among: Among = "all") -> list[Finding]:
+    """The files that a list or a search cannot show truly: unreadable, unmerged or copied."""
+    found = []
+    sql = f"SELECT path, fault FROM records WHERE fault IS NOT NULL AND {CONDITIONS[among]}"
+    for path, stored in db.execute(sql):
+        found.append(records.finding(path, Fault(*json.loads(stored))))
+    sql = f"SELECT path, copy_of FROM records WHERE copy_of IS NOT NULL AND {CONDITIONS[among]}"
+    for path, original in db.execute(sql):
+        message = f"{path} is an unmerged conflict copy of {original}"
+        found.append(
+            Finding("warning", "conflict-copy", path, None, message, "Run `dil reconcile`.")
+        )
+    return sorted(found, key=lambda finding: (finding.path, finding.code))
