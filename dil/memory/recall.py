@@ -38,7 +38,7 @@ class Hit(NamedTuple):
 
 class Recalled(NamedTuple):
     results: list[Hit]
-    total: int  # of the records that match any term
+    total: int  # of the records that match; in a large vault, a common word alone does not count
     problems: list[Finding]
 
 

@@ -20,6 +20,7 @@ from dil.vault.note_table import Note
 DEFAULT_BUDGET = 6000
 _BRIEF_TEXT = 300
 _LISTED = 10
+_RECENT = 1000  # the notes among which those that matter most are sought
 _SHORTEST_ITEM = 30
 
 
@@ -38,10 +39,12 @@ def context(
 
     def gather(db: Database) -> Context:
         notes = _Notes(vault, db, budget)
+        homes = (f"{vault.scope}/", f"{layout.SHARED}/", "")
+        cores = [f"{home}profiles/{CORE}" for home in homes]
         parts = [
             notes.with_text("Pinned", "pinned", "pinned notes"),
             notes.with_text("Shared rules and policies", _BINDING, "rules and policies"),
-            notes.with_text("Core profiles", f"path GLOB '*profiles/{CORE}'", "core profiles"),
+            notes.with_text("Core profiles", "path IN (?, ?, ?)", "core profiles", *cores),
             _handoffs(vault, db),
             _own_tasks(vault, db),
             _urgent(vault, db),
@@ -88,10 +91,10 @@ class _Notes:
         self.offered.update(note.path for note in found)
         return found
 
-    def with_text(self, heading: str, condition: str, called: str) -> Part:
+    def with_text(self, heading: str, condition: str, called: str, *values: str) -> Part:
         where = f"{condition} AND NOT shelved AND {self.is_near}"
         order = f"NOT {_BINDING}, priority != 'critical', priority != 'high', updated DESC, path"
-        notes = self._new(note_table.select(self.db, where, self.others, order))
+        notes = self._new(note_table.select(self.db, where, [*values, *self.others], order))
         items = [self._item(note) for note in notes[: self.budget // _SHORTEST_ITEM]]
         return Part(
             heading, items, len(notes), f"{called}: `dil context --budget {4 * self.budget}`"
@@ -122,6 +125,8 @@ class _Notes:
         values = [layout.RECURRING, project]
         total = self.db.execute(f"SELECT COUNT(*) FROM notes WHERE {where}", values).fetchone()[0]
         wanted = 2 * _LISTED + len(self.offered)
+        recent = f"SELECT record FROM notes WHERE {where} ORDER BY updated DESC, path DESC"
+        where = f"record IN ({recent} LIMIT {_RECENT})"
         found = note_table.select(self.db, where, [*values, project, *self.others], order, wanted)
         notes = self._new(found)
         items: list[Item] = [

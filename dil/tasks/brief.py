@@ -39,6 +39,21 @@ class Briefing(NamedTuple):
     receipt: Receipt
 
 
+class _Open(NamedTuple):
+    """What the briefing needs of a task, by the names of the cache's columns."""
+
+    id: str
+    title: str
+    status: str
+    priority: str
+    domain: str
+    project: str
+    due: str
+    effort: str
+    date: str
+    updated: str
+
+
 @memoised
 def _days_until(text: str, today: date) -> int | None:
     day = as_day(text)
@@ -51,7 +66,7 @@ def _when(days: int) -> str:
     return f"due in {days} day(s)"
 
 
-def place_of(task: Task, today: date, primary_domain: str) -> tuple[str, str] | None:
+def _place_of(task: _Open, today: date, primary_domain: str) -> tuple[str, str] | None:
     """Where an open task goes in the briefing, and what is said after its line."""
     due = _days_until(task.due, today)
     effort = task.effort if task.effort in LEAD_DAYS else "medium"
@@ -115,7 +130,7 @@ def _text_of(vault: Vault, path: str, problems: list[Finding]) -> str:
     return text
 
 
-def _line(task: Task, suffix: str) -> str:
+def _line(task: _Open, suffix: str) -> str:
     title = task.title if len(task.title) <= 80 else f"{task.title[:77]}..."
     line = f"**{task.id}** ({task.priority}) — {title} [{task.project}]"
     return f"{line} — {suffix}" if suffix else line
@@ -130,8 +145,9 @@ def compose(vault: Vault, db: cache.Database) -> Briefing:
     today = date.today()
     ordered = sorted(domains.load(vault.root).values(), key=lambda domain: domain.order)
     placed: dict[tuple[str, str], list[str]] = {}
-    for task in table.select(db, table.IS_OPEN):
-        if place := place_of(task, today, ordered[0].name):
+    sql = f"SELECT {', '.join(_Open._fields)} FROM tasks WHERE readable AND {table.IS_OPEN}"
+    for task in map(_Open._make, db.execute(f"{sql} ORDER BY name_order, path")):
+        if place := _place_of(task, today, ordered[0].name):
             placed.setdefault((task.domain, place[0]), []).append(_line(task, place[1]))
     urgent = [line for domain in ordered for line in placed.get((domain.name, URGENT), ())]
 

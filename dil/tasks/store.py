@@ -11,7 +11,6 @@ from dil.markdown.document import Document
 from dil.tasks.fields import flag_of
 from dil.tasks.model import Task, as_id, read_task
 from dil.vault import Vault, domains, layout, refs
-from dil.vault.domains import TaskFolder
 from dil.vault.transaction import Transaction
 
 
@@ -27,15 +26,19 @@ def paths_of(transaction: Transaction, task_id: str) -> list[str]:
     named = [f"{folder.path}/{task_id}.md" for folder in folders]
     if found := [path for path in named if transaction.exists(path)]:
         return found
-    return [path for path, held in oddly_named(transaction, folders) if held == task_id]
+    listings = {folder.path: transaction.names(folder.path) for folder in folders}
+    return [path for path, held in oddly_named(transaction, listings) if held == task_id]
 
 
-def oddly_named(transaction: Transaction, folders: list[TaskFolder]) -> Iterator[tuple[str, str]]:
+def oddly_named(
+    transaction: Transaction, listings: dict[str, list[str]]
+) -> Iterator[tuple[str, str]]:
     """The path and id of each task file that a person named in their own way."""
-    for folder in folders:
-        names = "\n".join(transaction.names(folder.path))
-        for name in re.findall(rf"(?m)^(?!{layout.TASK_ID}\.md$|index\.md$).*\.md$", names):
-            path = f"{folder.path}/{name}"
+    for folder, names in listings.items():
+        for name in re.findall(
+            rf"\n(?!{layout.TASK_ID}\.md\n|index\.md\n)(.*\.md)(?=\n)", "\n".join(["", *names, ""])
+        ):
+            path = f"{folder}/{name}"
             try:
                 text = "" if layout.conflict_original(path) else transaction.vault.read(path)
             except (BadInput, OSError):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from dil.markdown.values import as_list
 from dil.tasks.lifecycle import TERMINAL
 from dil.tasks.model import Task, index_row, read_task
 from dil.vault import cache, layout
@@ -29,6 +30,7 @@ def _add(db: cache.Database, record_id: int, record: Record) -> None:
         document.get("domain"),
         index_row(record.path, document) if document.get("task_id") else None,
         json.dumps(findings) if findings else None,
+        ",".join(as_list(document.fields.get("claim_lost_by"))),
         *stored,
     ]
     db.execute(f"INSERT INTO tasks VALUES ({', '.join('?' * len(row))})", row)
@@ -38,8 +40,12 @@ TASKS = cache.View(
     "tasks",
     [
         f"""CREATE TABLE tasks (record INTEGER PRIMARY KEY, readable, name_order, stated_domain,
-            index_row, findings, {_COLUMNS})""",
+            index_row, findings, claim_lost_by, {_COLUMNS})""",
         "CREATE INDEX tasks_by_id ON tasks (id)",
+        "CREATE INDEX lost_claims ON tasks (record) WHERE claim_lost_by != ''",
+        # The rows are wide, and most questions are about a few fields of the open ones.
+        f"""CREATE INDEX open_tasks ON tasks (readable, archived, status, owner, claimed_by,
+            priority, due, effort, created_at, name_order, path) WHERE {IS_OPEN}""",
         "CREATE INDEX unreadable_tasks ON tasks (record) WHERE NOT readable",
     ],
     _add,

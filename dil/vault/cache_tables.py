@@ -19,6 +19,7 @@ CONDITIONS = {"all": "1", "tasks": "domain IS NOT NULL", "notes": "domain IS NUL
 _TABLES = (
     """CREATE TABLE records (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE,
         stamp INTEGER, domain TEXT, archived INTEGER, copy_of TEXT, title TEXT, fault TEXT)""",
+    "CREATE INDEX stamps ON records (stamp, domain)",
     "CREATE INDEX faulty ON records (path) WHERE fault IS NOT NULL",
     "CREATE INDEX copies ON records (copy_of) WHERE copy_of IS NOT NULL",
     "CREATE TABLE texts (id INTEGER PRIMARY KEY, parsed TEXT, text TEXT)",
@@ -42,14 +43,15 @@ def start_over(db: Database, fingerprint: int) -> None:
 
 def stale(db: Database, stamps: dict[str, int], among: Among) -> list[str]:
     """The paths that are new, changed or gone, or too fresh for their stamp to tell."""
-    # Two long values cross from SQLite several times faster than a row for each file.
-    sql = "SELECT json_group_array(path), json_group_array(stamp) FROM records"
-    paths, stored = db.execute(f"{sql} WHERE {CONDITIONS[among]}").fetchone()
-    known = dict(zip(json.loads(paths), json.loads(stored), strict=True))
-    changed = [
-        path for path, stamp in stamps.items() if known.pop(path, None) != stamp or not stamp
-    ]
-    return sorted([*changed, *known])
+    # One long value crosses from SQLite several times faster than a row for each file.
+    sql = f"SELECT json_group_array(stamp) FROM records WHERE {CONDITIONS[among]}"
+    known = set(json.loads(db.execute(sql).fetchone()[0])) - {scan.UNTRUSTED}
+    changed = [path for path, stamp in stamps.items() if stamp not in known]
+    known.difference_update(stamps.values())
+    sql = f"""SELECT path FROM records
+        WHERE stamp IN (SELECT value FROM json_each(?)) AND {CONDITIONS[among]}"""
+    unmatched = db.execute(sql, (json.dumps([scan.UNTRUSTED, *known]),))
+    return sorted([*changed, *(path for (path,) in unmatched if path not in stamps)])
 
 
 def is_same(db: Database, vault: Vault, path: str, stamps: dict[str, int]) -> bool:

@@ -60,7 +60,14 @@ def _add(db: cache.Database, record_id: int, record: Record) -> None:
 
 NOTES = cache.View(
     "notes",
-    [f"CREATE TABLE notes (record INTEGER PRIMARY KEY, {', '.join(Note._fields[1:])})"],
+    [
+        f"CREATE TABLE notes (record INTEGER PRIMARY KEY, {', '.join(Note._fields[1:])})",
+        "CREATE INDEX notes_by_path ON notes (path)",
+        "CREATE INDEX notes_by_type ON notes (type)",
+        "CREATE INDEX pinned_notes ON notes (record) WHERE pinned",
+        "CREATE INDEX notes_of_tasks ON notes (task_id) WHERE task_id != ''",
+        f"CREATE INDEX memories ON notes (updated, path, project, type, shelved) WHERE {IS_MEMORY}",
+    ],
     _add,
     "DELETE FROM notes WHERE record = old.id",
     among="notes",

@@ -1,7 +1,8 @@
-"""List the vault's Markdown files, each with a stamp that changes when the file does."""
+"""List the vault's Markdown files, each with a stamp that changes with the file or its path."""
 
 import os
 import time
+from zlib import crc32
 
 from dil.errors import BadInput
 from dil.vault import Vault, layout, locate
@@ -50,25 +51,26 @@ def _list(vault: Vault, folder: str, stamps: dict[str, int] | None, settled: int
         if stamps is not None:
             stamps[prefix] = UNTRUSTED
         return []
+    place = crc32(os.fsencode(prefix))
     try:
         for entry in os.scandir(descriptor):
             name = entry.name
             if entry.is_dir(follow_symlinks=False):
                 if name[0] != ".":
                     subfolders.append(prefix + name)
-            elif stamps is not None and name.endswith(".md"):
-                if name.startswith(_EDITOR_LEFTOVERS) or (
+            elif stamps is not None and name[-3:] == ".md":
+                if (name[0] in ".~" and name.startswith(_EDITOR_LEFTOVERS)) or (
                     has_bookkeeping and layout.is_bookkeeping(prefix + name)
                 ):
                     continue
                 try:
-                    s = entry.stat()
-                except OSError:
+                    s, path = entry.stat(), crc32(name.encode(), place)
+                except (OSError, UnicodeError):
                     stamps[prefix + name] = UNTRUSTED
                     continue
                 stamps[prefix + name] = (
-                    hash((s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino))
-                    if s.st_ctime_ns < settled
+                    hash((path, s.st_size, s.st_mtime_ns, changed, s.st_ino))
+                    if (changed := s.st_ctime_ns) < settled
                     else UNTRUSTED
                 )
     finally:

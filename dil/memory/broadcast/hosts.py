@@ -1,10 +1,10 @@
 """Which memory file an agent host really loads, and how much of it."""
 
-import json
 import os
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from dil.vault import files
+from dil.errors import BadInput
+from dil.vault import files, json_text, registries
 
 CLAUDE_PROJECTS = "~/.claude/projects"
 OPENCLAW = "~/.openclaw"
@@ -61,12 +61,11 @@ def _openclaw_workspace(agent: str) -> str | None:
 
 
 def _setting(path: str, *keys: str) -> str | None:
-    """A text value of a host's settings, if they are plain JSON and have it."""
+    """A text value of a host's settings, if they can be read and have it."""
     try:
-        value: Any = json.loads(files.read_bytes(os.path.expanduser(path)) or b"{}")
-        for key in keys:
-            value = value[key]
-    except (ValueError, LookupError, TypeError):
+        text = files.read_text(os.path.expanduser(path)) or "{}"
+        value = registries.value_at(json_text.parse(text).value, *keys)
+    except (ValueError, BadInput):
         return None
     return value if isinstance(value, str) else None
 

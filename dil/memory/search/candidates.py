@@ -126,20 +126,20 @@ def _telling(terms: list[Known]) -> list[Known]:
 
 
 class Pool:
-    """The rows that are worth ranking, one for each record, and how many records match at all."""
+    """The rows that are worth ranking, one for each record, and how many records match."""
 
     def __init__(self, db: Database, terms: list[Known], allowed: Allowed, wanted: int) -> None:
         self.db, self.terms, self.allowed, self.wanted = db, terms, allowed, wanted
         words = [known for known in terms if not known.term.literal]
         self.rows = self._best(telling := _telling(words))
         if len(self.rows) < wanted and len(telling) < len(words):
-            self.rows = self._best(words)
+            self.rows = self._best(telling := words)
         literal = [row for known in terms for row in known.literal_rows]
         self.add(literal)
         sql = f"""SELECT COUNT(*) FROM facets WHERE {allowed.where} AND record IN (
             SELECT rowid >> {ROW_BITS} FROM search(?)
             UNION ALL SELECT value >> {ROW_BITS} FROM json_each(?))"""
-        values = (*allowed.parameters, _any_of(words), json.dumps(literal))
+        values = (*allowed.parameters, _any_of(telling), json.dumps(literal))
         self.total: int = db.execute(sql, values).fetchone()[0]
 
     def add(self, rows: list[int]) -> None:
