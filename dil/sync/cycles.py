@@ -27,10 +27,14 @@ def broken(entries: dict[str, Entry], settled: bool) -> Iterator[tuple[Entry, st
                 (at, *link) for link in cycle if (at := _added(entries[link[0]], key, link[1]))
             ]
             is_whole = settled or all(_is_current(entries[task_id]) for task_id, _ in cycle)
-            # The tools refuse a cycle, so one with a single logged link was made by hand.
+            # The tools refuse a cycle, so it takes two machines' links or a repaired id to make
+            # one. Any other was made by hand, and `validate` names it.
+            is_merged = len(logged) > 1 or any(
+                "previous_ids" in entries[task_id].document.fields for task_id, _ in cycle
+            )
             _, task_id, target = min(logged, default=("", *cycle[0]))
             kept = [other for other in links[task_id] if other != target]
-            if len(logged) > 1 and is_whole:
+            if is_merged and is_whole:
                 entries[task_id] = _without(entries[task_id], key, links[task_id], kept, target)
                 yield entries[task_id], f"took {target} out of its {key}, to break a cycle"
             links[task_id] = kept
@@ -59,6 +63,6 @@ def _without(entry: Entry, key: str, old: list[str], kept: list[str], target: st
     entry.log.add(at, entry.id, "update", change, "a later change made this a cycle")
     value = kept if key == "blocked_by" else quoted("")
     text = entry.edited({key: value, "changed_at": at}).document.text
-    why = "this link and a later one from another machine made a cycle"
+    why = "after a merge this link closed a cycle, so it was taken out"
     section = text_merge.conflict_section(why, f"{key}: {target}")
     return entry._replace(document=frontmatter.parse(text_merge.with_conflicts(text, [section])))

@@ -31,6 +31,8 @@ class Plan:
         self.unreadable: set[str] = set()
         # What is to be written. None removes a file.
         self.texts: dict[str, str | None] = {}
+        # The files that take in another's version, whether or not that changes them.
+        self.heirs: set[str] = set()
         self.changes: list[Change] = []
         self.unresolved: list[Finding] = []
 
@@ -58,6 +60,8 @@ class Plan:
         if any(self.text(place) != new for place, new in wanted.items()):
             self.note(action, path, message)
         self.texts |= wanted
+        if len(wanted) > 1:
+            self.heirs.add(path)
 
     def why(self, versions: Sequence[Version]) -> tuple[str, str]:
         """The action and message for a record that is written from these versions."""

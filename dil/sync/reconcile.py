@@ -5,6 +5,7 @@ the same files write the same bytes.
 """
 
 import copy
+import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -114,6 +115,10 @@ def _apply(transaction: Transaction, plan: Plan) -> Reconciled:
     for path, text in sorted(plan.texts.items()):
         found = plan.found[path].text if path in plan.found else None
         if text == found:
+            if path in plan.heirs and not transaction.vault.dry_run:
+                # A version that won elsewhere may be on its way to replace this file, which is now
+                # the only one with its text. A sync engine keeps both if this one is newer.
+                os.utime(transaction.vault.real(path))
             continue
         if transaction.read(path) != found:
             message = f"{path} changed while it was being merged, so nothing was written"

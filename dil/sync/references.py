@@ -125,7 +125,8 @@ class References:
 
     def _by_log(self, task: Task, document: Document, key: str, old: str) -> str | None:
         """By the row that set the field, or else by a meaning that an earlier run wrote down."""
-        if not self._is_traced(old) or not self.log.has_seen(task.id, document):
+        is_logged = any(self.log.has_seen(i, document) for i in (task.id, task.first_id))
+        if not is_logged or not self._is_traced(old):
             return None
         new_ids = [other.id for other in self.found[old].renumbered]
         until = changed_at(document) or LATEST

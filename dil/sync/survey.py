@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 
+from dil.errors import DilError
 from dil.markdown import frontmatter
 from dil.markdown.document import Document, Fault
 from dil.markdown.text import BOM
@@ -62,9 +63,8 @@ def _merged_domains(plan: Plan, root: str) -> dict[str, domains.Domain]:
         del plan.versions[layout.DOMAIN_REGISTRY]
     text = (plan.text(layout.DOMAIN_REGISTRY) or "").removeprefix(BOM)
     try:
-        entries = json.loads(text)["domains"].items()
-        return domains.load(root) | {name: domains._domain(root, name, e) for name, e in entries}
-    except (ValueError, KeyError, TypeError, AttributeError):
+        return domains.of(root, json.loads(text))
+    except (ValueError, DilError):
         return domains.load(root)
 
 

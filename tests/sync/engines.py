@@ -59,6 +59,8 @@ class ConflictCopies:
         self.seen = {vault.machine: texts(vault.root) for vault in vaults}
         self.vectors = {vault.machine: defaultdict(Counter) for vault in vaults}
         self.copies = 0
+        for vault in vaults:
+            self._age(vault, self.seen[vault.machine])
 
     def exchange(self, vault, *, whole):
         peers = [peer for peer in self.vaults if peer is not vault]
@@ -71,10 +73,16 @@ class ConflictCopies:
 
     def _scan(self, vault):
         now, before = texts(vault.root), self.seen[vault.machine]
-        for path in {*now, *before}:
-            if now.get(path) != before.get(path):
-                self.vectors[vault.machine][path][vault.machine] += 1
+        # Syncthing takes a new modification time for a change, whatever the content.
+        saved = {p for p in now if now[p] != before.get(p) or os.stat(vault.path(p)).st_mtime}
+        for path in saved | (before.keys() - now.keys()):
+            self.vectors[vault.machine][path][vault.machine] += 1
+        self._age(vault, saved)
         self.seen[vault.machine] = now
+
+    def _age(self, vault, paths):
+        for path in paths:
+            os.utime(vault.path(path), (0, 0))
 
     def _pull(self, vault, peer, path):
         own, other = (self.vectors[v.machine][path] for v in (vault, peer))
@@ -96,6 +104,7 @@ class ConflictCopies:
         self.seen[vault.machine].pop(path, None)
         if winner is not None:
             self.seen[vault.machine][path] = winner
+            self._age(vault, [path])
 
 
 class TextMerge:

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -58,6 +59,17 @@ def test_a_similar_name_is_no_conflict_copy(vault, root, name):
     write(root, name, "Two\n")
 
     assert reconcile(vault).changes == []
+
+
+def test_a_file_that_takes_in_an_equal_copy_counts_as_saved_again(vault, root):
+    plan = write(root, PLAN, "Same\n")
+    os.utime(plan, (0, 0))
+    copy = write(root, PLAN.replace(".md", f"{MARK}.md"), "Same\n")
+
+    reconcile(vault)
+
+    assert (plan.read_text(), copy.exists()) == ("Same\n", False)
+    assert plan.stat().st_mtime > 0
 
 
 def test_lists_ticks_tags_and_comments_are_united(vault, pair, note, meet):
