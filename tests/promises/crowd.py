@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import subprocess
 import threading
 from collections import Counter
@@ -15,6 +16,8 @@ from tests.promises.stocked import run
 
 BUSY_TASK = "DIL-1100"
 KINDS = ("task", "note", "memory", "field")
+# The refusals that a crowd may rightly cause. They must leave nothing of their write.
+TOO_BUSY = "Could not acquire lock|kept changing"
 
 
 @contextmanager
@@ -46,7 +49,7 @@ def through_scripts(agent):
 
 def _succeeds(script, args):
     ran = spawn(*args, script=script, code=None)
-    assert ran.code == 0 or "Could not acquire lock" in ran.err, ran
+    assert ran.code == 0 or re.search(TOO_BUSY, ran.err), ran
     return ran.code == 0
 
 
@@ -71,7 +74,7 @@ def through_mcp(agent):
         def send(kind, mark):
             name, arguments = calls[kind](mark)
             reply = ask("tools/call", name=name, arguments=arguments)
-            assert not reply.get("isError") or "Could not acquire lock" in str(reply), reply
+            assert not reply.get("isError") or re.search(TOO_BUSY, str(reply)), reply
             return not reply.get("isError")
 
         client = {"name": "crowd", "version": "1"}
@@ -81,18 +84,17 @@ def through_mcp(agent):
 
 
 def _write(number, interface, writes):
-    """Returns the kind and the mark of each write that was acknowledged."""
+    """Returns the kind and the mark of each write, and whether it was acknowledged."""
     kinds = list(islice(cycle(KINDS), writes))
     random.Random(number).shuffle(kinds)
     with interface(f"agent{number}") as send:
         marked = [(kind, f"mark-{number}-{turn}-end") for turn, kind in enumerate(kinds)]
-        return [(kind, mark) for kind, mark in marked if send(kind, mark)]
+        return [(kind, mark, send(kind, mark)) for kind, mark in marked]
 
 
 def _read(commands, done):
     for turns, command in enumerate(cycle(commands), 1):
-        ran = spawn(*command, code=None)
-        assert ran.code == 0 or "Could not acquire lock" in ran.err, ran
+        _succeeds("dil", command)
         if done.is_set():
             return turns
     raise AssertionError
@@ -111,7 +113,7 @@ def _edit(root, done):
             if is_idle and os.path.samestat(os.fstat(file.fileno()), path.stat()):
                 landed.append(mark)
         write(root, "diary.md", f"# Diary\n\n{mark}\n")
-        if done.wait(0.1):
+        if done.wait(0.25):
             return landed
     raise AssertionError
 
@@ -127,33 +129,34 @@ def crowd(root, processes, writes_each):
         readers = [pool.submit(_read, commands, done) for commands in reads]
         writers = [pool.submit(_write, *writer, writes_each) for writer in interfaces]
         try:
-            acknowledged = [write for writer in writers for write in writer.result()]
+            writes = [each for writer in writers for each in writer.result()]
         finally:
             done.set()
-    _check(root, acknowledged, editor.result())
+    _check(root, writes, editor.result())
+    acknowledged = sum(is_acknowledged for _, _, is_acknowledged in writes)
     return {
-        "acknowledged": len(acknowledged),
-        "refused for the lock": processes * writes_each - len(acknowledged),
+        "acknowledged": acknowledged,
+        "refused as too busy": len(writes) - acknowledged,
         "editor's saves": len(editor.result()),
         "reads": sum(reader.result() for reader in readers),
     }
 
 
-def _check(root, acknowledged, saves):
+def _check(root, writes, saves):
     files = {path: content.decode() for path, content in snapshot(root).items()}
     busy, log = files[f"{ACTIVE}/{BUSY_TASK}.md"], files["_shared/tasks/_meta/change_log.md"]
     notes = "".join(text for path, text in files.items() if "/lessons/" in path or "/crowd" in path)
     tasks = run("task", "list", "--limit", "0")["tasks"]
     titles = Counter(task["title"] for task in tasks)
-    for kind, mark in acknowledged:
+    for kind, mark, is_acknowledged in writes:
         times = {
             "task": titles[mark],
             "note": busy.count(f"  {mark}\n"),
             "memory": notes.count(f"{mark}\n"),
             "field": log.count(f"->{mark}"),
         }
-        assert times[kind] == 1, (kind, mark)
+        assert times[kind] == is_acknowledged, (kind, mark)
     assert [mark for mark in saves if mark not in busy] == []
-    added = sum(kind == "task" for kind, _ in acknowledged)
+    added = sum(is_acknowledged for kind, _, is_acknowledged in writes if kind == "task")
     assert len({task["id"] for task in tasks}) == len(tasks) == added + 1
     assert run("doctor")["findings"] == []
