@@ -17,14 +17,12 @@ def machine_and_assistant(claimant: str) -> str:
 
 def lost_claims(vault: Vault, db: cache.Database) -> list[str]:
     """A line for each claim of the caller's that another beat. Needs the view TASKS."""
-    sql = """SELECT tasks.id, title, status, claimed_by, record FROM tasks
-        WHERE (claimed_by != '' OR updated >= ?)
-        AND (SELECT instr(text, ?) FROM texts WHERE texts.id = record) ORDER BY name_order"""
+    sql = """SELECT id, title, status, claimed_by, claim_lost_by FROM tasks
+        WHERE claim_lost_by != '' AND (claimed_by != '' OR updated >= ?) ORDER BY name_order"""
     since = clock.timestamp(time.time() - _NOTICE_SECONDS)[:10]
     lines = []
-    for task_id, title, status, holder, record in db.execute(sql, (since, f"\n{LOST_KEY}:")):
-        losers = as_list(cache.record(db, record).document.fields.get(LOST_KEY))
-        if vault.scope in losers and machine_and_assistant(holder) != vault.scope:
+    for task_id, title, status, holder, losers in db.execute(sql, (since,)):
+        if vault.scope in as_list(losers) and machine_and_assistant(holder) != vault.scope:
             now = f"{holder} holds it" if holder else f"it is {status}"
             lines.append(f"You lost your claim on {task_id} ({title}) in a merge: {now}. Stop.")
     return lines

@@ -91,9 +91,10 @@ def _likeliest(clash: Clash, rows: list[Row], side: str | None) -> Task | None:
     fits = {task.id: _fit(task, rows, side) for task in clash.tasks}
     best = max(clash.renumbered, key=lambda task: fits[task.id])
     rivals = [fit for task_id, fit in fits.items() if task_id != best.id]
-    if not clash.keeper:
-        return best if fits[best.id][0] else None
-    return best if fits[best.id] > max(rivals) else None
+    # Rows that start with the creation of neither are those of a task that is not here yet.
+    if (task_log.creations(rows) or not clash.keeper) and not fits[best.id][0]:
+        return None
+    return best if all(fits[best.id] > fit for fit in rivals) else None
 
 
 def _fit(task: Task, rows: list[Row], side: str | None) -> tuple[bool, ...]:
