@@ -6,6 +6,7 @@ only its own key, and an edit can replace the lines of one entry and keep every 
 
 import re
 from collections.abc import Container, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from dil.errors import BadInput
@@ -78,17 +79,23 @@ def _entries(text: str, offset: int, end: int) -> Iterator[Entry]:
             if not key or not _continues(opening, line):
                 if first:
                     yield Entry(key, start, first, text[start:stop])
-                named = _KEY.match(line.lstrip())
-                key = named[1].strip("\"' \t") if named else ""
-                opening, start, first = line, offset, number
+                key, opening, start, first = _key_of(line), line, offset, number
             stop = offset + len(line)
         offset += len(line)
     if first:
         yield Entry(key, start, first, text[start:stop])
 
 
+@lru_cache(maxsize=4096)
+def _key_of(line: str) -> str:
+    named = _KEY.match(line.lstrip())
+    return named[1].strip("\"' \t") if named else ""
+
+
 def _continues(opening: str, line: str) -> bool:
     """Whether a line belongs to the entry that `opening` starts."""
+    if line[0].isalpha():
+        return False
     if line.lstrip()[0] in "-]}":
         return True
     if indent_of(line) <= indent_of(opening):
@@ -104,7 +111,7 @@ def _read_fields(
     key_lines: dict[str, int] = {}
     for entry in found:
         value, is_yaml, _ = read_entry(entry)
-        if not is_yaml or indent_of(entry.source):
+        if not is_yaml or entry.source[0] in " \t":
             remedy = 'Start the line with key: "value"; write \\" for " and \\\\ for \\.'
             message = "has a header line that is not valid YAML"
             faults.append(Fault("invalid-yaml", entry.line, message, remedy))
@@ -119,17 +126,23 @@ def _read_fields(
 
 def read_entry(entry: Entry) -> tuple[Value, bool, str]:
     """The entry's value, whether it is valid YAML, and the comment that ends its only line."""
-    source = with_lf(entry.source).strip()
-    if entry.key == "tags":
+    return _read(entry.key, entry.source)
+
+
+# Most header lines recur in file after file, so callers share these values and never change them.
+@lru_cache(maxsize=4096)
+def _read(key: str, source: str) -> tuple[Value, bool, str]:
+    source = with_lf(source).strip()
+    if key == "tags":
         # YAML would take a #tag for the start of a comment.
         if words := re.fullmatch(r"""tags:([^\["'#\n]*+#[^\s#].*)""", source):
             return words[1].strip(), True, ""
         source = re.sub(_TAG_MARK, r"\1\2", source)
-    parsed = parse_entry(source) if entry.key else None
+    parsed = parse_entry(source) if key else None
     if "\n" in source and (block := parsed or parse_entry(source.replace("\t", "  "))):
         return block.value, parsed is not None, ""
     typed = source.partition("\n")[0].partition(":")[2].strip()
-    if parsed and not parsed.decorated and not _misreads_title(entry.key, typed, parsed.value):
+    if parsed and not parsed.decorated and not _misreads_title(key, typed, parsed.value):
         comment = re.fullmatch(r"([ \t]*)(#.*)", source[parsed.end :])
         return parsed.value, True, f"{comment[1] or ' '}{comment[2]}" if comment else ""
     # The original's line reader: drop the surrounding quotes and unescape nothing.

@@ -1,6 +1,5 @@
 """One top-level YAML entry, read as strings only. This is the one door to the YAML parser."""
 
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import yaml
@@ -60,8 +59,6 @@ class _EntryLoader(yaml.CBaseLoader):
         return dict(zip(map(str, items[::2]), items[1::2], strict=True))
 
 
-# Most header lines recur in file after file, so callers share these values and never change them.
-@lru_cache(maxsize=4096)
 def parse_entry(source: str) -> Parsed | None:
     """The value of `key: value`, or None if that is not valid YAML."""
     # YAML ends a line at these too, so it would see other entries than an edit does.
