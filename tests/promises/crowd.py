@@ -17,7 +17,7 @@ from tests.promises.stocked import run
 BUSY_TASK = "DIL-1100"
 KINDS = ("task", "note", "memory", "field")
 # The refusals that a crowd may rightly cause. They must leave nothing of their write.
-TOO_BUSY = "Could not acquire lock|kept changing"
+TOO_BUSY = "Could not acquire .*lock|kept changing"
 
 
 @contextmanager
