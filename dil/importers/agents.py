@@ -35,7 +35,7 @@ def _homes() -> dict[str, str]:
         _CLAUDE: os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude",
         "codex": os.environ.get("CODEX_HOME") or "~/.codex",
         "opencode": f"{config}/opencode",
-        "gemini": "~/.gemini",
+        "gemini": f"{os.environ.get('GEMINI_CLI_HOME') or '~'}/.gemini",
         "openclaw": "~/.openclaw/workspace",
     }
 
@@ -62,7 +62,7 @@ def import_agents(
                     found += _notes(vault, path, f"{label}/{name}", fields, skipped)
                 except DilError as error:
                     skipped.append(origins.refused(path, error))
-    return add_notes(vault, "import agents", found, skipped, own=own)
+    return add_notes(vault, "import agents", found, skipped, own=own, skip_twins=True)
 
 
 def _host_places(skipped: list[Skipped]) -> Iterator[tuple[str, str, Sequence[str]]]:

@@ -69,8 +69,15 @@ def _legal(name: str) -> str:
 
 
 def add_notes(
-    vault: Vault, operation: str, found: list[Found], skipped: list[Skipped], *, own: bool
+    vault: Vault,
+    operation: str,
+    found: list[Found],
+    skipped: list[Skipped],
+    *,
+    own: bool,
+    skip_twins: bool = False,
 ) -> Imported:
+    """With `skip_twins`, only the first of several notes with one name and text is written."""
     scope = vault.require_scope() if own else layout.SHARED
     marked = [(note, _origin(vault, note)) for note in found]
 
@@ -81,7 +88,7 @@ def add_notes(
         for note, origin in marked:
             if record := earlier.get(origin):
                 result.skipped.append(_known(note.source, record))
-            elif first := first_sources.get(origin.content):
+            elif skip_twins and (first := first_sources.get(origin.content)):
                 result.skipped.append(Skipped(note.source, f"It says the same as {first}."))
             else:
                 try:

@@ -1,10 +1,12 @@
 """Where an imported record came from, which is also how a second run knows it."""
 
 import os
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from dil.errors import BadInput, DilError, explain
+from dil.markdown.document import UNSAFE_TO_EDIT
 from dil.markdown.scalars import Writable
 from dil.markdown.values import as_list
 from dil.results import Receipt
@@ -83,7 +85,13 @@ def earlier(vault: Vault, origins: list[Origin]) -> dict[Origin, Earlier]:
         WHERE copy_of IS NULL"""
     rows = cache.read(vault, lambda db: db.execute(sql).fetchall(), _KEYS)
     by_key = {key: (path, task_id) for key, path, task_id in rows}
-    found = {o: Earlier(*by_key[o.content], True) for o in origins if o.content in by_key}
+    held = {(key, (path, task_id)) for key, path, task_id in rows}
+    found = {}
+    for origin in origins:
+        # Of several records with one content, a source's own is the one from its place.
+        own = by_key.get(origin.place)
+        if same := own if (origin.content, own) in held else by_key.get(origin.content):
+            found[origin] = Earlier(*same, True)
     # A second section under a heading that has its record already is new, not an edit.
     unchanged = {record.path for record in found.values()}
     for origin in origins:
@@ -113,5 +121,9 @@ def read_source(path: str) -> str:
 
 
 def refused(source: str, error: DilError) -> Skipped:
-    cause = error.message.replace(f": {source}", "").replace(source, "It")
-    return Skipped(source, f"{cause}. {error.remedy}")
+    cause = re.sub(
+        rf"{re.escape(source)}:(?=\d)", "Line ", error.message.replace(f": {source}", "")
+    )
+    # The usual remedy for these is `dil reconcile`, which does not reach outside the vault.
+    remedy = "Mend it, and import again." if error.code in UNSAFE_TO_EDIT else error.remedy
+    return Skipped(source, f"{cause.replace(source, 'It')}. {remedy}")

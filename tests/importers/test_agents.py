@@ -90,3 +90,10 @@ def test_a_second_run_takes_only_new_sections(cli, root, home):
 
 def test_a_home_with_no_hosts_says_so(cli):
     assert cli("import", "agents").out.startswith("Found nothing to import.")
+
+
+def test_gemini_is_read_where_its_variable_moved_it(cli, home, monkeypatch):
+    write(home, "elsewhere/.gemini/GEMINI.md", "## Style\nUse tabs.\n")
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(home / "elsewhere"))
+
+    assert [note["title"] for note in imported(cli)] == ["Style"]

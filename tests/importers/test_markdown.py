@@ -124,3 +124,26 @@ def test_a_folder_called_archive_is_not_taken_for_the_vaults_archive(cli, home):
     cli("import", "markdown", home / "archive")
 
     assert len(cli.json("recall", "zeppelin")["results"]) == 1
+
+
+def test_equal_files_in_two_folders_are_two_notes_and_each_is_known_again(cli, home):
+    for server in ("alpha", "beta"):
+        write(home, f"notes/{server}/status.md", "Patched.\n")
+
+    first = cli.json("import", "markdown", home / "notes")
+    edit(home, "notes/beta/status.md", "Patched", "Retired")
+    second = cli.json("import", "markdown", home / "notes")
+
+    paths = [f"{TOP}/alpha/status.md", f"{TOP}/beta/status.md"]
+    assert [note["path"] for note in first["imported"]] == paths
+    assert second["imported"] == []
+    assert all(path in s["reason"] for path, s in zip(paths, second["skipped"], strict=True))
+
+
+def test_a_faulty_source_is_listed_with_its_line_and_a_remedy_that_reaches_it(cli, home):
+    write(home, "notes/twice.md", "---\nsize: 1\nsize: 2\n---\nText\n")
+
+    [skipped] = cli.json("import", "markdown", home / "notes")["skipped"]
+
+    assert skipped["reason"].startswith("Line 3 gives 'size' two values")
+    assert "reconcile" not in skipped["reason"]
