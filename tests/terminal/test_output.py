@@ -87,3 +87,15 @@ def test_a_pipe_gets_plain_text_and_pays_nothing_for_the_terminal(tasks):
     assert ran.stdout.splitlines()[1].split()[:3] == ["ACME-12", "todo", "normal"]
     assert "\x1b" not in ran.stdout
     assert not re.search(r"\brich\b", ran.stderr)
+
+
+def test_a_long_excerpt_wraps_between_words_under_its_title(cli):
+    words = "We deploy on Tuesdays because everybody is in the office then. " * 2
+    cli("remember", "Release day", "--text", words)
+
+    title, *excerpt, path = unstyled(on_a_terminal("recall", "deploy", COLUMNS="70")).splitlines()
+
+    assert title.startswith("Release day")
+    assert all(line.startswith("  ") and len(line) <= 70 for line in excerpt)
+    assert " ".join(excerpt).split() == words.split()
+    assert path.endswith("/release-day.md")

@@ -12,6 +12,7 @@ from dil import clock
 from dil.cli.output import left_out
 from dil.cli.terminal.painter import Painter
 from dil.markdown.values import as_day
+from dil.memory.recall import Recalled
 from dil.tasks import brief
 from dil.tasks.brief import Briefing
 from dil.tasks.listing import Listed
@@ -30,6 +31,8 @@ def show(painter: Painter, result: Any, plain: str) -> None:
         _tasks(painter, result)
     elif fits and isinstance(result, Briefing):
         _briefing(painter, plain)
+    elif fits and isinstance(result, Recalled) and result.results:
+        _hits(painter, result, plain)
     else:
         painter.say(plain)
 
@@ -86,3 +89,16 @@ def _item_row(painter: Painter, line: str) -> list[Text]:
     if remark:
         text += painter.text(f"  {remark.replace('*', '')}", "red" if "*" in remark else "yellow")
     return [painter.text(task_id), painter.word(priority), text]
+
+
+def _hits(painter: Painter, result: Recalled, plain: str) -> None:
+    """Excerpts wrap between words and keep their indent. A path stays whole, to be copied."""
+    paths = {f"  {hit.path}" for hit in result.results}
+    for line in plain.split("\n"):
+        if line.startswith("  ") and line not in paths:
+            for part in painter.text(line[2:]).wrap(painter.console, painter.console.width - 2):
+                painter.console.print(Text("  ") + part)
+        elif line:
+            painter.say(line)
+        else:
+            painter.console.line()
