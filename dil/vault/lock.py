@@ -14,7 +14,8 @@ def locked(path: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
 
     lock = FileLock(path)
     try:
-        lock.acquire(timeout=wait, poll_interval=0.01)
+        # A crowd of waiters that polled more often would take the processor from the holder.
+        lock.acquire(timeout=wait, poll_interval=0.04)
     except Timeout:
         remedy = "Another process is writing. Try again, or end that process if it is stuck."
         raise Missing("lock-busy", f"Could not acquire lock: {path}", remedy, path) from None
