@@ -32,10 +32,13 @@ _SHAPES = (
         ("-----BEGIN ",),
         r"[A-Z ]{0,30}PRIVATE KEY( BLOCK)?-----(?![`'\".,]| [a-z]+ )",
     ),
-    ("a password in a URL", ("://",), r"[^\s/:@]{0,200}:(?P<password>[^\s/@]{1,200})@[\w\[]"),
+    ("a password in a URL", ("://",), r"[^\s/:?]{0,200}:(?P<password>[^\s/@]{1,200})@[\w\[]"),
 )
 _PLACEHOLDER = (
-    r"(?i)[$<{%\[].*|\W+|x+|(your|my|db)?[_-]?(pass(word|wd)?|pwd?|token|secret)|redacted"
+    # A variable or a blank to fill in, a word that stands for a password, or a port and a query.
+    r"\$([A-Z_][A-Z\d_]*|[A-Za-z_:.]+|\d)|[$%#]?[<{(\[].*[>})\]]s?|%\w+%|%s|\W+"
+    r"|(?i:x+|(your|my|db)?[_-]?(pass(word|wd)?|pwd?|token|secret)|redacted)"
+    r"|\d{1,5}\?\w+=.*"
 )
 
 

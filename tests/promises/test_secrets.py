@@ -20,6 +20,9 @@ FILLER = "a1B2c3D4" * 12
         f"Bearer eyJ{FILLER[:20]}.eyJ{FILLER}.{FILLER[:43]}",
         "-----BEGIN OPENSSH " + "PRIVATE KEY-----\nb3Bl",
         "postgres://app:" + "s3cr3t@db.example.com/app",
+        "postgres://app:" + "$uper5ecret!@db.example.com/app",
+        "postgres://app:" + "%21abcDEF12@db.example.com/app",
+        "smtp://me@example.com:" + "hunter22@mail.example.com",
     ],
 )
 def test_a_credential_is_found_with_its_line(text):
@@ -34,6 +37,12 @@ def test_a_credential_is_found_with_its_line(text):
         "sk-ant-api03-" + "x" * 40,
         "The file starts with `-----BEGIN RSA " + "PRIVATE KEY-----`.",
         "postgres://app:${PASSWORD}@db.example.com/app",
+        "postgres://app:$DB_PASSWORD@db.example.com/app",
+        "postgres://app:$(pass)@db.example.com/app",
+        "postgres://app:$dbPassword@db.example.com/app",
+        "postgres://app:<password>@db.example.com/app",
+        "postgres://%s:%s@db.example.com/app",
+        "http://localhost:8080?to=me@example.com",
         "ssh://git@example.com:22/repo",
         "task-proj-move-the-database-to-the-new-server-before-march",
     ],
