@@ -8,7 +8,7 @@ from dil.markdown.sections import prose_lines
 from dil.markdown.text import line_at
 from dil.markdown.values import possible_days
 from dil.results import Finding
-from dil.vault import cache, layout, records, schemas, secrets
+from dil.vault import cache, inputs, layout, records, schemas, secrets
 from dil.vault.records import Record
 
 _PLACEHOLDER = (
@@ -52,6 +52,10 @@ def _findings(record: Record) -> Iterator[Finding]:
             yield finding._replace(severity="error")
     if not (record.archived or layout.is_shelved(path)):
         yield from _placeholders(path, document.text)
+        if len(document.get("title")) > inputs.MAX_LINE:
+            message = f"{path} has a title over the limit of {inputs.MAX_LINE:,} characters"
+            line, remedy = document.key_lines["title"], "Shorten it, and put the rest in the text."
+            yield Finding("warning", "too-long", path, line, message, remedy)
         if record.domain is None:
             yield from _header(path, document)
 

@@ -33,6 +33,7 @@ def found(cli, code=0):
         ("a.md", "fine\ncafé".encode("latin-1"), "not-utf8", 2, 1),
         (PROJECTS, "| slug |\r|---|\r| garden |\r", "cr-line-ends", 1, 1),
         ("a.md", "---\n" + "k: [" * 30 + "\n---\n", "header-too-large", 1, 1),
+        pytest.param("a.md", f"---\ntitle: {'a' * 1001}\n---\n", "too-long", 2, 0, id="title"),
         ("a.md", "See\n[[nowhere]].", "broken-link", 2, 0),
         ("a.md", "Owner:\nTBD", "placeholder", 2, 0),
         ("a.md", "Runs on <machine>.", "placeholder", 1, 0),
