@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from dil.markdown.text import with_lf
+
 Value = str | list["Value"] | dict[str, "Value"]
 
 # Faults that leave the header's meaning open, so that editing it would be a guess.
@@ -26,7 +28,7 @@ class Document(NamedTuple):
     @property
     def body(self) -> str:
         """What follows the header, with LF line ends."""
-        return self.text[self.body_start :].replace("\r\n", "\n")
+        return with_lf(self.text[self.body_start :])
 
     def get(self, key: str) -> str:
         """A field as text: empty if it is absent or a collection."""

@@ -7,6 +7,7 @@ from dil.errors import BadInput, Conflict
 from dil.markdown import frontmatter, sections
 from dil.markdown.document import Document
 from dil.markdown.slugs import free_name, slug
+from dil.markdown.text import with_lf
 from dil.markdown.values import as_key
 from dil.vault import Vault, domains, inputs, layout
 from dil.vault.transaction import Transaction
@@ -78,7 +79,7 @@ def text_start(document: Document) -> int:
 
 
 def text_of(document: Document) -> str:
-    return document.text[text_start(document) :].replace("\r\n", "\n").strip("\n").rstrip()
+    return with_lf(document.text[text_start(document) :]).strip("\n").rstrip()
 
 
 def open_note(transaction: Transaction, path: str) -> Document:

@@ -4,7 +4,7 @@ import re
 from typing import Protocol
 
 from dil.errors import BadInput
-from dil.markdown.text import BOM, CONTROL
+from dil.markdown.text import BOM, CONTROL, with_lf
 from dil.markdown.values import as_tags
 from dil.vault import files, secrets
 
@@ -29,7 +29,7 @@ def text(caller: Caller, value: str, what: str = "the text") -> str:
     if "\0" in value:
         message = f"{what.capitalize()} holds a NUL character, so it is binary or UTF-16"
         raise BadInput("not-text", message, "Give text in UTF-8.")
-    value = value.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
+    value = with_lf(value.removeprefix(BOM)).replace("\r", "\n")
     if not caller.allow_secret:
         secrets.refuse(value, what)
     blank = len(value) - len(value.lstrip())
