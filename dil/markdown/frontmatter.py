@@ -52,7 +52,7 @@ def parse(text: str) -> Document:
     try:
         if len(text[start:end].encode(errors="replace")) > MAX_HEADER_BYTES:
             raise TooDeep
-        fields, key_lines = _read_fields(_entries(text, start, end), faults)
+        fields, key_lines = _read_fields(list(_entries(text, start, end)), faults)
     except TooDeep:
         message = f"has a header over {MAX_HEADER_BYTES // 1024} KB or {MAX_DEPTH} levels"
         faults.append(Fault("header-too-large", 1, message, "Move that data into the body."))
@@ -104,14 +104,22 @@ def _continues(opening: str, line: str) -> bool:
     return not (re.match(r"\s+\w+:\s", line) and re.fullmatch(_WHOLE_ENTRY, opening.rstrip()))
 
 
+def _margin(found: list[Entry]) -> str:
+    """The spaces that every entry starts with: YAML lets a whole header be indented."""
+    if not found or found[0].source[0] != " ":
+        return ""
+    return " " * min(len(entry.source) - len(entry.source.lstrip(" ")) for entry in found)
+
+
 def _read_fields(
-    found: Iterator[Entry], faults: list[Fault]
+    found: list[Entry], faults: list[Fault]
 ) -> tuple[dict[str, Value], dict[str, int]]:
     fields: dict[str, Value] = {}
     key_lines: dict[str, int] = {}
+    margin = len(_margin(found))
     for entry in found:
         value, is_yaml, _ = read_entry(entry)
-        if not is_yaml or entry.source[0] in " \t":
+        if not is_yaml or entry.source[margin] in " \t":
             remedy = 'Start the line with key: "value"; write \\" for " and \\\\ for \\.'
             message = "has a header line that is not valid YAML"
             faults.append(Fault("invalid-yaml", entry.line, message, remedy))
@@ -177,6 +185,8 @@ def edit(document: Document, changes: Mapping[str, Writable | None], path: str) 
     require_editable(edited, path)
     faulty = {fault.line for fault in edited.faults if fault.code == "invalid-yaml"}
     is_readable = faulty.isdisjoint(edited.key_lines.get(key) for key in changes)
+    # No line can be added beside a header that is one {key: value} mapping.
+    is_readable &= not any(entry.source.startswith("{") for entry in entries(text)[:1])
     if not is_readable or _others(text, changes) != _others(document.text, changes):
         message = f"{path} has a header so far from valid YAML that this edit would spoil it"
         raise BadInput("invalid-yaml", message, "Mend the lines that `dil doctor` names.", path)
@@ -195,13 +205,20 @@ def require_editable(document: Document, path: str) -> None:
 
 
 def _set(text: str, key: str, value: Writable | None) -> str:
-    present = [entry for entry in entries(text) if entry.key == key]
+    found = entries(text)
+    margin = _margin(found)
+    present = [entry for entry in found if entry.key == key]
     for entry in reversed(present):
-        new = "" if value is None else in_style_of(entry.source, _rewritten(entry, value))
+        bare = entry._replace(source=re.sub(f"(?m)^{margin}", "", entry.source))
+        new = "" if value is None else _placed(_rewritten(bare, value), margin, entry.source)
         text = text[: entry.start] + new + text[entry.start + len(entry.source) :]
     if present or value is None or (span := _header_span(text)) is None:
         return text
-    return text[: span[1]] + in_style_of(text, render_entry(key, value)) + text[span[1] :]
+    return text[: span[1]] + _placed(render_entry(key, value), margin, text) + text[span[1] :]
+
+
+def _placed(lines: str, margin: str, like: str) -> str:
+    return in_style_of(like, "".join(margin + line for line in lines_of(lines)))
 
 
 def _rewritten(entry: Entry, value: Writable) -> str:

@@ -20,6 +20,8 @@ def _stays(character: str) -> bool:
 def slug(text: str, fallback: str = "note") -> str:
     lowered = unicodedata.normalize("NFC", text.lower())
     name = re.sub("-+", "-", "".join(c if _stays(c) else "-" for c in lowered)).strip("-.")
+    # Syncthing's mark would make the note pass for a copy of another, to be merged into it.
+    name = name.replace(".sync-conflict-", "-sync-conflict-")
     if reserved := re.match(RESERVED_ON_WINDOWS, name):
         name = f"{reserved[0]}-{fallback or 'x'}{name[reserved.end() :]}"
     name = name.encode()[:MAX_SLUG_BYTES].decode(errors="ignore").rstrip("-.")

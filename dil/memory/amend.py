@@ -6,11 +6,13 @@ from dil import clock
 from dil.errors import BadInput
 from dil.markdown import frontmatter, sections
 from dil.markdown.document import Document
-from dil.markdown.text import in_style_of, line_at, terminated
+from dil.markdown.text import in_style_of, line_at, shorten, terminated
 from dil.memory import notes
 from dil.results import Receipt
 from dil.vault import Vault, access, inputs, layout, refs, scopes
 from dil.vault.transaction import Transaction, transact
+
+_LISTED = 10
 
 
 class Amended(NamedTuple):
@@ -64,12 +66,13 @@ def _as_body(document: Document, text: str) -> str:
 def _in_section(document: Document, heading: str, text: str, path: str) -> str:
     found = sections.named(document.text, heading, document.body_start)
     if len(found) > 1:
-        lines = ", ".join(str(line_at(document.text, section.start)) for section in found)
-        message = f"{path} has the heading {heading!r} on lines {lines}"
+        lines = ", ".join(str(line_at(document.text, section.start)) for section in found[:_LISTED])
+        message = f"{path} has the heading {heading!r} {len(found)} times, as on lines {lines}"
         raise BadInput("ambiguous", message, "Rename one of them, or amend the whole text.", path)
     if not found:
         titles = [s.title for s in sections.sections(document.text, document.body_start)]
-        remedy = f"Its headings are: {', '.join(titles) or 'none'}. Or amend the whole text."
+        remedy = f"Its headings are: {shorten(', '.join(titles), 1000) or 'none'}."
+        remedy += " Or amend the whole text."
         raise BadInput("no-section", f"{path} has no heading {heading!r}", remedy, path)
     for repeated in sections.named(text, found[0].title)[:1]:
         if repeated.start == 0:

@@ -48,6 +48,28 @@ def test_an_edit_of_a_broken_header_changes_one_line(cli, root):
     assert note.read_text().count("---") == 2
 
 
+def test_an_edit_leaves_a_header_of_unusual_but_valid_yaml_valid(cli, root):
+    note = write(root, "a.md", "---\n  title: A\n  tags:\n  - x\n  status: draft\n---\nOld")
+    flow = write(root, "b.md", "---\n{title: B}\n---\nOld")
+    assert codes(cli) == [("invalid-yaml", "b.md", 2)]
+
+    cli("forget", note, "--reason", "done", "--approved-by", "me")
+    cli("restore", "A", "--approved-by", "me")
+    cli("amend", flow, "--text", "New", "--approved-by", "me", code=2)
+
+    header = yaml.safe_load(note.read_text().split("---")[1])
+    assert header.pop("updated")
+    assert header == {"title": "A", "tags": ["x"], "status": "draft"}
+    assert flow.read_text() == "---\n{title: B}\n---\nOld"
+
+
+@pytest.mark.parametrize("section", ["Day", "Night"])
+def test_a_refusal_among_many_headings_is_short(cli, root, section):
+    note = write(root, "laptop/codex/a.md", "## Day\nfine\n" * 2000)
+
+    assert len(cli("amend", note, "--section", section, "--text", "New", code=2).err) < 1200
+
+
 def test_a_date_keeps_its_bytes_when_another_field_changes(cli, task):
     before = task.read_bytes()
     cli("task", "set", "DIL-1100", "--priority", "high")
@@ -165,6 +187,7 @@ def test_any_title_gets_a_legal_visible_name_of_its_own_and_stays_whole(cli):
         "Резервная копия",
         "🚀",
         "🎉",
+        "plan.sync-conflict-20270105-091500-ABCDEFG",
     ]
 
     paths = [cli.json("remember", title)["path"] for title in [*titles, "长" * 1000]]
