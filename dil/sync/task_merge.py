@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from dil.markdown import frontmatter
 from dil.markdown.document import Document
 from dil.markdown.values import as_list
 from dil.sync import claim_merge, record_merge
@@ -10,6 +11,7 @@ from dil.sync.record_merge import LISTS, Decided
 from dil.sync.rivals import LATEST, Rivals, spelled
 from dil.sync.task_log import Step, TaskLog, changed_at
 from dil.sync.versions import THEIRS, Version
+from dil.tasks.edit import agents_led_by
 
 # A task with an external id may have been entered on two machines. The first entry gives these.
 _ORIGIN = ("date", "created_at", "created_on", "created_by", "model")
@@ -36,9 +38,18 @@ def merge_task(
             displaced += _unrecorded(rivals, key, ranked)
     if "owner" in winners:
         winners["agents"] = winners["owner"]
+    elif all(_led_agents(d, task_id) == _led_agents(documents[0], task_id) for d in documents):
+        # One machine has put the owner first already, as adoption is about to do here.
+        winners["agents"] = documents[0]
     decided = Decided(winners, {key: _removed(rivals.steps(key)) for key in LISTS}, displaced)
     merged = record_merge.merge_records(documents, rivals.base, decided)
     return claim_merge.with_losers(rivals, merged, lost)
+
+
+def _led_agents(document: Document, task_id: str) -> object:
+    if (owner := document.get("owner")) and (agents := agents_led_by(document, owner)):
+        document = frontmatter.edit(document, {"agents": agents}, task_id)
+    return document.fields.get("agents")
 
 
 def _latest_first(rivals: Rivals, key: str, indexed_statuses: Collection[str]) -> list[Document]:

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -244,3 +245,17 @@ def test_a_failed_join_leaves_nothing(cli, root, remote, home):
     cli("init", root, "--from", remote, code=3)
 
     assert os.listdir(home) == before
+
+
+def test_a_copy_whose_agents_were_not_mended_yet_joins_with_no_conflict(vault, remote, tmp_path):
+    task = f"{ACTIVE}/{add(vault, 'Oil the lock')}.md"
+    # The original's scripts change the owner, and leave the list of agents as it was.
+    file = Path(vault.path(task))
+    file.write_text(re.sub(r"(?m)^owner: .*", "owner: gemini", file.read_text()))
+    shutil.copytree(vault.root, tmp_path / "desk")
+    desk = machine(tmp_path / "desk", "desk")
+    sync(vault, str(remote))
+
+    assert sync(desk, str(remote)).unresolved == []
+
+    assert Path(desk.path(task)).read_text() == file.read_text()
