@@ -19,7 +19,7 @@ __all__ = ["DEFAULT_LIMIT", "Filters", "Hit", "Recalled", "matching_lines", "rec
 
 DEFAULT_LIMIT = 5
 MAX_QUERY = 10_000
-_CANDIDATES = 40
+_CANDIDATES = 25
 _VERBATIM_BONUS, _DATE_BONUS = 0.5, 1.0
 
 
@@ -59,7 +59,7 @@ def recall(
     allowed = allowed_by(vault, filters or Filters())
 
     def search(db: cache.Database) -> Recalled:
-        ranked, total = _ranked(db, query, allowed, max(_CANDIDATES, 2 * limit) if limit else 10**9)
+        ranked, total = _ranked(db, query, allowed, _CANDIDATES + limit if limit else 10**9)
         hits = [_hit(vault, each) for each in ranked]
         # Of equal matches the nearer wins, and then the newer, as more likely to be still true.
         hits.sort(key=lambda hit: hit.path)

@@ -53,6 +53,10 @@ def ready(
     where, parameters = condition(vault, filters or TaskFilters())
     where += f" AND (status IN {UNSTARTED} OR claimed_by != '')"
     caller = taker(vault)
+    # Only these can be offered, which spares loading the rest.
+    owners = ["", NOBODY, caller.name, *caller.default_owners.values()]
+    where += f" AND (claimed_by != '' OR owner COLLATE NOCASE IN ({', '.join('?' * len(owners))}))"
+    parameters += owners
 
     def read(db: cache.Database) -> Listed:
         free = list(filter(caller.is_offered, table.select(db, where, parameters, PRESSING_FIRST)))

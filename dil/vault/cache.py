@@ -120,6 +120,7 @@ def _connect(path: str, wait: float = _BUSY_SECONDS) -> Database:
     db = sqlite3.connect(path, timeout=wait, isolation_level=None)
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA cache_size = -32000")
     return db
 
 

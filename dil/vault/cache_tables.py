@@ -1,6 +1,7 @@
 """The cache's own tables: a row for each file, with its stamp, its text and its parsed header."""
 
 import json
+import marshal
 import os
 import sqlite3
 from contextlib import suppress
@@ -22,7 +23,7 @@ _TABLES = (
     "CREATE INDEX stamps ON records (stamp, domain)",
     "CREATE INDEX faulty ON records (path) WHERE fault IS NOT NULL",
     "CREATE INDEX copies ON records (copy_of) WHERE copy_of IS NOT NULL",
-    "CREATE TABLE texts (id INTEGER PRIMARY KEY, parsed TEXT, text TEXT)",
+    "CREATE TABLE texts (id INTEGER PRIMARY KEY, parsed BLOB, text TEXT)",
     "CREATE TABLE memos (name TEXT PRIMARY KEY, value TEXT)",
     "CREATE TABLE views (name TEXT PRIMARY KEY, code INTEGER, last_id INTEGER)",
     "CREATE TRIGGER drop_text AFTER DELETE ON records"
@@ -80,10 +81,11 @@ def store(
         path = _storable(path)
     if isinstance(content, Fault):
         stamp = scan.UNTRUSTED
-    if _holds(db, path, content):
-        db.execute("UPDATE records SET stamp = ? WHERE path = ?", (stamp, path))
-        return
-    db.execute("DELETE FROM records WHERE path = ?", (path,))
+    if db.execute("SELECT 1 FROM records WHERE path = ?", (path,)).fetchone():
+        if _holds(db, path, content):
+            db.execute("UPDATE records SET stamp = ? WHERE path = ?", (stamp, path))
+            return
+        db.execute("DELETE FROM records WHERE path = ?", (path,))
     if content is None:
         return
     record = records.make(path, content, folders)
@@ -94,7 +96,8 @@ def store(
         "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
         (*row, record.title, fault and json.dumps(fault)),
     )
-    parsed = json.dumps([*document[1:], record.violations], separators=(",", ":"))
+    faults, violations = list(map(tuple, document.faults)), list(map(tuple, record.violations))
+    parsed = marshal.dumps((*document[1:-1], faults, violations))
     db.execute("INSERT INTO texts VALUES (?, ?, ?)", (cursor.lastrowid, parsed, document.text))
 
 
@@ -104,7 +107,10 @@ def record(db: Database, record_id: int) -> Record:
         FROM records JOIN texts USING (id) WHERE id = ?""",
         (record_id,),
     ).fetchone()
-    has_header, body_start, fields, key_lines, faults, violations = json.loads(parsed)
+    try:
+        has_header, body_start, fields, key_lines, faults, violations = marshal.loads(parsed)
+    except (ValueError, EOFError, TypeError) as error:
+        raise sqlite3.DatabaseError(f"the record of {path} is damaged") from error
     document = Document(
         text, has_header, body_start, fields, key_lines, [*map(Fault._make, faults)]
     )

@@ -14,7 +14,7 @@ from dil.memory.search.query import Term
 from dil.vault.cache import Database
 from dil.vault.note_table import Note
 
-_MAX_TERMS = 32
+_MAX_TERMS = 24
 _ROWS_SCORED = 5000
 _MAX_SLIPS = 8
 _SLIP_WEIGHT = 0.5
@@ -65,7 +65,9 @@ def known_terms(db: Database, terms: list[Term], allowed: Allowed) -> list[Known
     unknown = [
         term for term, known in found.items() if not known.rows and _may_slip(term, shortest)
     ]
-    for term in sorted(unknown, key=lambda term: -len(term.spellings[0]))[:_MAX_SLIPS]:
+    # The more words match as typed, the less hangs on those that do not.
+    slips = max(2, _MAX_SLIPS - sum(known.rows > 0 for known in found.values()) // 2)
+    for term in sorted(unknown, key=lambda term: -len(term.spellings[0]))[:slips]:
         if near := _near(db, term.spellings[0]):
             found[term] = next(look_up(Term(near, weight=_SLIP_WEIGHT)))
     matching = [known for known in found.values() if known.rows]
@@ -204,7 +206,7 @@ def load(db: Database, rows: list[int], terms: list[Known]) -> dict[int, Candida
                 matches = term.pattern().finditer(found[rowid].text.lower())
                 found[rowid].offsets[number] = [match.start() for match in matches]
         else:
-            sql = f"SELECT rowid, {marked} FROM search(?) WHERE rowid IN ({listed})"
+            sql = f"SELECT rowid, {marked} FROM search(?) WHERE +rowid IN ({listed})"
             for rowid, text in db.execute(sql, (term.match,)):
                 found[rowid].offsets[number] = list(accumulate(map(len, text.split(MARK)[:-1])))
     return found

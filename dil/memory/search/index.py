@@ -69,7 +69,9 @@ def _add(db: cache.Database, record_id: int, record: Record) -> None:
     kind = "task" if record.domain is not None else note.type or folder
     note = note._replace(type=kind, project=note.project or "general", tags=as_key(note.tags))
     db.execute(f"INSERT INTO facets VALUES ({'?, ' * len(note)}?)", (*note, record.domain))
-    body = document.body.lstrip().removeprefix(f"# {record.title}\n")
+    body = document.body.lstrip()
+    first, _, rest = body.partition("\n")
+    body = rest if first.rstrip() == f"# {record.title}" else body
     if record.domain is not None:
         body = re.sub(_TASK_BOILERPLATE, "", body)
     names = [
