@@ -1,6 +1,9 @@
 """What `import dil` offers: the same operations that the commands call."""
 
 from dil.errors import ApprovalNeeded, BadInput, Conflict, DilError, Missing, Refused
+from dil.importers.agents import import_agents
+from dil.importers.backlog import import_backlog
+from dil.importers.markdown import import_markdown
 from dil.memory.amend import amend
 from dil.memory.broadcast.hosts import Target
 from dil.memory.broadcast.message import Message
@@ -72,6 +75,9 @@ __all__ = [
     "git_sync",
     "handoff",
     "history",
+    "import_agents",
+    "import_backlog",
+    "import_markdown",
     "init",
     "list_tasks",
     "note_task",

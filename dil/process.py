@@ -31,7 +31,7 @@ def warn(text: str) -> None:
     say(text, sys.stderr)
 
 
-def read_stdin(remedy: str, patience: float | None = SILENT_STDIN_SECONDS) -> str:
+def read_stdin(remedy: str, patience: float = SILENT_STDIN_SECONDS) -> str:
     """Some agent hosts never close stdin, so give up on one that stays open and silent."""
     import select
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from dil.cli.output import columns
 from dil.cli.parser import Parser
 from dil.hosts.install import Wired
-from dil.hosts.known import HOSTS
+from dil.vault.agent_hosts import HOSTS
 
 
 def add_hosts(parser: Parser, default: str) -> None:

@@ -11,12 +11,12 @@ from typing import Literal, NamedTuple
 
 from dil.errors import DilError, explain
 from dil.hosts import places, record
-from dil.hosts.known import Host
 from dil.hosts.pieces import Hooks, Piece, Server, argv_of
 from dil.hosts.record import Installation
 from dil.hosts.settings import Settings
 from dil.results import Finding
 from dil.vault import Vault, domains, files, locate
+from dil.vault.agent_hosts import Host
 from dil.vault.registries import value_at
 
 _START_SECONDS = 60
@@ -52,7 +52,7 @@ def wiring(vault: Vault) -> list[Wiring]:
 
 def _unwired(host: Host) -> Wiring:
     with suppress(DilError, OSError):
-        settings = domains.read_json(os.path.join(places.user_folder(host), "settings.json"))
+        settings = domains.read_json(os.path.join(host.home, "settings.json"))
         if value_at(settings, "enabledPlugins", "dil@dil"):
             return Wiring(host.name, True, "has the plugin, which `claude plugin list` checks", [])
     return Wiring(host.name, False, f"not wired; `dil install {host.name}` does that", [])

@@ -9,10 +9,10 @@ from typing import Any
 
 from dil.errors import DilError
 from dil.hosts import gate
-from dil.hosts.known import HOSTS, Host
 from dil.results import Finding
 from dil.tasks.validate import Validation, check_once
 from dil.vault import Vault, cache, files, identity
+from dil.vault.agent_hosts import HOSTS, Host
 
 Payload = dict[str, Any]
 Reply = dict[str, Any]

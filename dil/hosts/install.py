@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from dil.errors import BadInput, Missing
-from dil.hosts import known, launch, places, record
+from dil.hosts import launch, places, record
 from dil.hosts.draft import Change, Draft
-from dil.hosts.known import Host
 from dil.hosts.launch import Launch, Remote
 from dil.hosts.places import Target
 from dil.hosts.record import Installation
 from dil.results import Receipt
-from dil.vault import Vault, identity, locate
+from dil.vault import Vault, agent_hosts, identity, locate
+from dil.vault.agent_hosts import Host
 from dil.vault.create import create_first_vault
 from dil.vault.lock import locked
 from dil.vault.transaction import mark_irreversible
@@ -37,7 +37,7 @@ def install(
     """With no `hosts`, those on this machine. `assistant` replaces the host's usual agent name."""
     chosen = _named(hosts) or places.found()
     if not chosen:
-        remedy = f"Name one: {', '.join(known.HOSTS)}."
+        remedy = f"Name one: {', '.join(agent_hosts.HOSTS)}."
         raise Missing("no-host", "No agent host was found on this machine", remedy)
     if assistant and len(chosen) > 1:
         remedy = "Name one host, as in `dil install codex --assistant NAME`."
@@ -99,13 +99,13 @@ def uninstall(vault: Vault, hosts: Sequence[str] = (), *, project: str | None = 
     steps = [
         f"{name} is still wired in {place}; --project removes that."
         for name, place in record.load().installations
-        if place and not project and (not hosts or known.HOSTS[name] in chosen)
+        if place and not project and (not hosts or agent_hosts.HOSTS[name] in chosen)
     ]
     return Wired([host.name for host in chosen], changes, steps, receipt)
 
 
 def _named(names: Sequence[str]) -> list[Host]:
-    return list(dict.fromkeys(map(known.named, names)))
+    return list(dict.fromkeys(map(agent_hosts.named, names)))
 
 
 def _folder(project: str | None) -> str | None:

@@ -5,11 +5,10 @@ import shutil
 from typing import Any, NamedTuple
 
 from dil.hosts import texts
-from dil.hosts.known import HOOKS, HOSTS, Host
 from dil.hosts.launch import Launch
 from dil.hosts.pieces import Block, Hooks, Piece, Server, WholeFile, has_own_text
-from dil.hosts.settings import Settings, Syntax
-from dil.vault import files
+from dil.hosts.settings import Syntax
+from dil.vault.agent_hosts import HOOKS, HOSTS, Host, openclaw_workspace
 
 # Far above a usual run, since the first one reads the whole vault.
 _HOOK_SECONDS = 30
@@ -45,22 +44,12 @@ def _home(path: str) -> str:
     return os.path.join(os.path.expanduser("~"), path)
 
 
-def _moved(host: Host) -> str | None:
-    variable, rest = host.moved_by
-    value = variable and os.environ.get(variable)
-    return os.path.abspath(os.path.join(value, rest)) if value else None
-
-
-def user_folder(host: Host) -> str:
-    return _moved(host) or _home(host.folder)
-
-
 def found() -> list[Host]:
     """The hosts that have a settings folder or a program on this machine."""
     return [
         host
         for host in HOSTS.values()
-        if os.path.isdir(user_folder(host)) or any(map(shutil.which, host.programs))
+        if os.path.isdir(host.home) or any(map(shutil.which, host.programs))
     ]
 
 
@@ -97,18 +86,18 @@ class Target(NamedTuple):
 
     def _setting(self, name: str) -> str:
         folder = self.project and os.path.join(self.project, self.host.folder)
-        return os.path.join(folder or user_folder(self.host), name)
+        return os.path.join(folder or self.host.home, name)
 
     def _beside(self, name: str) -> str:
         """A file that is in the host's folder for the user, but at the root of a project."""
-        return os.path.join(self.project or user_folder(self.host), name)
+        return os.path.join(self.project or self.host.home, name)
 
     def _argv(self, *words: str) -> list[str]:
         return self.launch.argv(*words, "--assistant", self.assistant or self.host.assistant)
 
     def _instructions(self) -> Block | None:
         agents = self._beside("AGENTS.md")
-        claude = os.path.join(self.project or user_folder(HOSTS["claude"]), "CLAUDE.md")
+        claude = os.path.join(self.project or HOSTS["claude"].home, "CLAUDE.md")
         match self.host.name:
             case "claude":
                 path = claude
@@ -120,7 +109,7 @@ class Target(NamedTuple):
             case "opencode" if has_own_text(claude) and not has_own_text(agents):
                 path = claude
             case "openclaw" if not self.project:
-                path = os.path.join(self._openclaw_workspace(), "AGENTS.md")
+                path = os.path.join(openclaw_workspace(), "AGENTS.md")
             case "cursor" if not self.project:
                 return None
             case _:
@@ -131,12 +120,6 @@ class Target(NamedTuple):
         hidden = os.path.basename(other) if other and hides else None
         return Block("instructions", path, texts.block(self.launch, self.assistant, hidden))
 
-    def _openclaw_workspace(self) -> str:
-        path = self._setting("openclaw.json")
-        settings = Settings(path, "jsonc", files.read_text(path, None) or "", {})
-        moved = os.path.expanduser(settings.get(["agents", "defaults", "workspace"], str) or "")
-        return moved if os.path.isabs(moved) else self._setting("workspace")
-
     def _server(self) -> Server | None:
         argv, environment = self._argv("mcp"), self.launch.environment
         entry: dict[str, Any] = {"command": argv[0], "args": argv[1:], "env": environment}
@@ -144,7 +127,7 @@ class Target(NamedTuple):
         syntax: Syntax = "jsonc"
         match self.host.name:
             case "claude":
-                for_user = os.path.join(_moved(self.host) or _home(""), ".claude.json")
+                for_user = os.path.join(self.host.moved_home or _home(""), ".claude.json")
                 path, syntax = self._beside(".mcp.json") if self.project else for_user, "json"
             case "codex":
                 path, syntax, keys = self._setting("config.toml"), "toml", ["mcp_servers"]

@@ -15,7 +15,7 @@ from dil.markdown.scalars import Writable
 from dil.markdown.sections import sections
 from dil.markdown.slugs import slug
 from dil.markdown.values import as_tags
-from dil.vault import Vault, domains, projects, secrets
+from dil.vault import Vault, agent_hosts, domains, projects, secrets
 
 _CLAUDE = "claude-code"
 _IN_A_HOME = {
@@ -27,17 +27,6 @@ _IN_A_HOME = {
 }
 _IN_A_PROJECT = ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", ".cursor/rules/*.mdc")
 _OUR_BLOCK = r"(?s)<!-- DIL_BOOTSTRAP_START -->.*?<!-- DIL_BOOTSTRAP_END -->"
-
-
-def _homes() -> dict[str, str]:
-    config = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
-    return {
-        _CLAUDE: os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude",
-        "codex": os.environ.get("CODEX_HOME") or "~/.codex",
-        "opencode": f"{config}/opencode",
-        "gemini": f"{os.environ.get('GEMINI_CLI_HOME') or '~'}/.gemini",
-        "openclaw": "~/.openclaw/workspace",
-    }
 
 
 def import_agents(
@@ -66,16 +55,15 @@ def import_agents(
 
 
 def _host_places(skipped: list[Skipped]) -> Iterator[tuple[str, str, Sequence[str]]]:
-    homes = {host: os.path.abspath(os.path.expanduser(home)) for host, home in _homes().items()}
-    yield from ((host, home, _IN_A_HOME[host]) for host, home in homes.items())
+    homes = {host.assistant: host.home for host in agent_hosts.HOSTS.values()}
+    homes["openclaw"] = agent_hosts.openclaw_workspace()
+    yield from ((host, homes[host], patterns) for host, patterns in _IN_A_HOME.items())
     path = os.path.join(homes[_CLAUDE], "settings.json")
     try:
-        settings = domains.read_json(path)
+        domains.read_json(path)
     except DilError as error:
         skipped.append(origins.refused(path, error))
-        return
-    moved = settings.get("autoMemoryDirectory") if isinstance(settings, dict) else None
-    if isinstance(moved, str) and os.path.isabs(moved := os.path.expanduser(moved)):
+    if moved := agent_hosts.claude_memory():
         yield _CLAUDE, moved, ("**/*.md",)
 
 

@@ -9,19 +9,20 @@ import json
 from dil import process
 from dil.cli.parser import Args, Parser, vault_of
 from dil.errors import DilError
-from dil.hosts import hooks, known
+from dil.hosts import hooks
+from dil.vault import agent_hosts
 
 EXAMPLE = "dil hook session-start --host claude </dev/null"
 VERBATIM = True
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("event", choices=known.HOOKS, help="which hook")
-    parser.add_argument("--host", required=True, help=", ".join(known.HOSTS))
+    parser.add_argument("event", choices=agent_hosts.HOOKS, help="which hook")
+    parser.add_argument("--host", required=True, help=", ".join(agent_hosts.HOSTS))
 
 
 def run(args: Args) -> hooks.Reply:
-    host, payload = known.named(args.host), hooks.read_payload()
+    host, payload = agent_hosts.named(args.host), hooks.read_payload()
     args.assistant = hooks.assistant_of(host, payload, args.assistant)
     try:
         if args.event == "stop":

@@ -3,12 +3,8 @@
 import os
 from typing import NamedTuple
 
-from dil.errors import BadInput
-from dil.vault import files, json_text, registries
+from dil.vault.agent_hosts import HOSTS, claude_memory, openclaw_workspace
 
-CLAUDE_PROJECTS = "~/.claude/projects"
-OPENCLAW = "~/.openclaw"
-OPENCLAW_AGENTS = f"{OPENCLAW}/agents"
 FILE_OF_KIND = {"fact": "MEMORY.md", "workflow": "AGENTS.md", "tool": "TOOLS.md", "user": "USER.md"}
 
 _CLAUDE_LINES, _CLAUDE_BYTES = 200, 25_000
@@ -27,47 +23,33 @@ class Target(NamedTuple):
         return os.path.abspath(os.path.join(os.path.expanduser(self.workspace), self.file))
 
 
+def claude_projects() -> str:
+    return f"{HOSTS['claude'].home}/projects"
+
+
+def openclaw_agents() -> str:
+    return f"{HOSTS['openclaw'].home}/agents"
+
+
 def target_in(workspace: str, file: str | None, kind: str) -> Target:
     """The named file of a workspace, or with none, the one that its host loads for `kind`."""
     parent, name = os.path.split(_real(workspace))
-    if parent == _real(CLAUDE_PROJECTS):
+    if parent == _real(claude_projects()):
         return Target(workspace, file, "Claude") if file else _claude_memory(workspace)
-    is_agent = parent == _real(OPENCLAW_AGENTS)
-    if is_agent or (parent == _real(OPENCLAW) and name.startswith("workspace")):
+    is_agent = parent == _real(openclaw_agents())
+    if is_agent or (parent == _real(HOSTS["openclaw"].home) and name.startswith("workspace")):
         # OpenClaw has retired TOOLS.md, and keeps what it held in AGENTS.md.
         loaded = FILE_OF_KIND["workflow" if kind == "tool" else kind]
-        folder = _openclaw_workspace(name) if is_agent and not file else None
-        return Target(folder or workspace, file or loaded, "OpenClaw")
+        # An agent's folder holds its sessions. Its memory is in its workspace.
+        folder = openclaw_workspace(name) if is_agent and not file else ""
+        return Target(folder if os.path.isdir(folder) else workspace, file or loaded, "OpenClaw")
     return Target(workspace, file or FILE_OF_KIND[kind])
 
 
 def _claude_memory(project: str) -> Target:
     """Claude loads this one file from a project's folder, whatever the kind."""
-    moved = _setting("~/.claude/settings.json", "autoMemoryDirectory")
+    moved = claude_memory()
     return Target(moved or project, "MEMORY.md" if moved else "memory/MEMORY.md", "Claude")
-
-
-def _openclaw_workspace(agent: str) -> str | None:
-    """An agent's folder holds its sessions. Its memory is in its workspace."""
-    config = f"{OPENCLAW}/openclaw.json"
-    default = _setting(config, "agents", "defaults", "workspace")
-    options = [
-        _setting(config, "agents", "entries", agent, "workspace"),
-        f"{default}/{agent}" if default else f"{OPENCLAW}/workspace-{agent}",
-        default or f"{OPENCLAW}/workspace",
-    ]
-    folders = (os.path.expanduser(option) for option in options if option)
-    return next(filter(os.path.isdir, folders), None)
-
-
-def _setting(path: str, *keys: str) -> str | None:
-    """A text value of a host's settings, if they can be read and have it."""
-    try:
-        text = files.read_text(os.path.expanduser(path)) or "{}"
-        value = registries.value_at(json_text.parse(text).value, *keys)
-    except (ValueError, BadInput):
-        return None
-    return value if isinstance(value, str) else None
 
 
 def _real(path: str) -> str:
@@ -81,7 +63,7 @@ def unread_warning(target: Target, text: str) -> str | None:
         is_past = text.rstrip().count("\n") >= _CLAUDE_LINES or len(text.encode()) > _CLAUDE_BYTES
         reach = f"{_CLAUDE_LINES} lines or {_CLAUDE_BYTES // 1000} KB"
     elif target.host == "OpenClaw":
-        if os.path.dirname(folder) == _real(OPENCLAW_AGENTS):
+        if os.path.dirname(folder) == _real(openclaw_agents()):
             return "OpenClaw loads memory from an agent's workspace; name that with --workspace"
         limit = _OPENCLAW_USER_CHARACTERS if name == "USER.md" else _OPENCLAW_CHARACTERS
         is_past, reach = len(text) > limit, f"{limit:,} characters"

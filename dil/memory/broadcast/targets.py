@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from dil.errors import BadInput
-from dil.memory.broadcast.hosts import CLAUDE_PROJECTS, OPENCLAW_AGENTS, Target, target_in
+from dil.memory.broadcast.hosts import Target, claude_projects, openclaw_agents, target_in
 from dil.vault import files
 
 VARIABLE = "COLLECTIVE_MEMORY_TARGETS"
@@ -29,7 +29,7 @@ def find_targets(audience: Audience) -> list[Target]:
     if not (pairs or workspaces or audience.parents):
         pairs = [pair.strip() for pair in os.environ.get(VARIABLE, "").split(",") if pair.strip()]
         if not pairs and audience.search_hosts:
-            workspaces = _folders(CLAUDE_PROJECTS) or _folders(OPENCLAW_AGENTS) or _siblings()
+            workspaces = _folders(claude_projects()) or _folders(openclaw_agents()) or _siblings()
     named = [*map(_split, pairs), *((workspace, audience.file) for workspace in workspaces)]
     if not named:
         remedy = f"Name them with --target, --workspace or --discover-under, or set {VARIABLE}."

@@ -1,8 +1,10 @@
-"""The agent hosts that DIL can be wired into."""
+"""The agent hosts that DIL knows, and where each keeps its files."""
 
+import os
 from typing import NamedTuple
 
 from dil.errors import BadInput, did_you_mean
+from dil.vault import files
 
 
 class Host(NamedTuple):
@@ -14,6 +16,28 @@ class Host(NamedTuple):
     moved_by: tuple[str, str] = ("", "")
     # What it calls the hooks session-start and stop, if it can run a command for them.
     events: tuple[str, ...] = ()
+
+    @property
+    def moved_home(self) -> str | None:
+        variable, rest = self.moved_by
+        value = variable and os.environ.get(variable)
+        return os.path.abspath(os.path.join(value, rest)) if value else None
+
+    @property
+    def home(self) -> str:
+        return self.moved_home or os.path.join(os.path.expanduser("~"), self.folder)
+
+    def folder_set(self, file: str, *keys: str) -> str | None:
+        """The absolute folder that one of its settings names, if they can be read and do."""
+        from dil.vault import json_text, registries
+
+        try:
+            text = files.read_text(os.path.join(self.home, file)) or "{}"
+            value = registries.value_at(json_text.parse(text).value, *keys)
+        except (ValueError, BadInput):
+            return None
+        folder = os.path.expanduser(value) if isinstance(value, str) else ""
+        return folder if os.path.isabs(folder) else None
 
 
 HOSTS = {
@@ -54,6 +78,22 @@ HOSTS = {
     )
 }
 HOOKS = ("session-start", "stop")
+
+
+def claude_memory() -> str | None:
+    """The one memory folder of all Claude's projects, if the user has set one."""
+    return HOSTS["claude"].folder_set("settings.json", "autoMemoryDirectory")
+
+
+def openclaw_workspace(agent: str | None = None) -> str:
+    """The default workspace, or an agent's own if it has one."""
+    host, file = HOSTS["openclaw"], "openclaw.json"
+    moved = host.folder_set(file, "agents", "defaults", "workspace")
+    own = agent and [
+        host.folder_set(file, "agents", "entries", agent, "workspace") or "",
+        f"{moved}/{agent}" if moved else f"{host.home}/workspace-{agent}",
+    ]
+    return next(filter(os.path.isdir, own or ()), moved or f"{host.home}/workspace")
 
 
 def named(name: str) -> Host:
