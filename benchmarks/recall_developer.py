@@ -1,4 +1,4 @@
-"""Score recall on a small, model-labelled developer's vault: python -m benchmarks.recall_developer"""
+"""Score recall on a model-labelled developer's vault: python -m benchmarks.recall_developer"""
 
 import os
 import tomllib

@@ -1,6 +1,6 @@
 """Time every command through each interface, in floors, and print the worst gap first.
 
-A floor is the median wall time of `python -c pass`, taken between the runs that it is compared with.
+A floor is the median wall time of `python -c pass`, taken between the runs of each command.
 Run it from the checkout: python -m benchmarks.speed --make-vault GENERATOR
 """
 

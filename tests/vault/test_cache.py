@@ -77,7 +77,8 @@ def test_a_read_after_a_write_imports_no_parser_and_no_lock(cli, note):
     answers(cli)
     cli("task", "note", "DIL-1100", "Ordered.")
     reads = [list(command) for command in [*READS[:-1], ("brief",)]]
-    script = f"import sys, json; from dil.cli.main import main; [*map(main, {reads})]; print(json.dumps([*sys.modules]))"
+    script = f"""import sys, json; from dil.cli.main import main
+list(map(main, {reads})); print(json.dumps([*sys.modules]))"""
     environment = {"PYTHONPATH": str(Path(cache.__file__).parents[2])}
     loaded = json.loads(
         spawn("-c", script, script=sys.executable, env=environment).out.splitlines()[-1]
