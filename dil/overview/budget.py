@@ -38,7 +38,9 @@ def _left_out(parts: list[Part], counts: list[int], *, shortened: bool) -> str:
     ]
     if shortened:
         lines.append("- the rest of each text that ends in …: `dil show PATH`")
-    return "\n".join(["## Left out", *lines, "Search everything with `dil recall QUESTION`."])
+    return "\n".join(
+        ["## Left out", *(lines or ["Nothing."]), "Search everything with `dil recall QUESTION`."]
+    )
 
 
 def _render(opening: str, parts: list[Part], room: int) -> tuple[str, str]:

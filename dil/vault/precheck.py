@@ -21,10 +21,9 @@ from dil.vault import files, locate
 def compiled(schema: dict[str, Any]) -> Callable[[Any], Any]:
     name = f"{zlib.crc32(json.dumps(schema).encode()):08x}.{sys.implementation.cache_tag}"
     path = os.path.join(locate.user_folder("cache"), "schemas", name)
-    # What the generated code would import. No record holds a decimal, and since the code stops
-    # at the first fault, it never raises the exception that gathers several.
-    names: dict[str, Any] = {"Decimal": float, "JsonSchemaValueException": ValueError}
-    names["JsonSchemaValuesException"] = ()
+    # What the generated code would import. No record holds a decimal.
+    names: dict[str, Any] = {"Decimal": float}
+    names |= dict.fromkeys(("JsonSchemaValueException", "JsonSchemaValuesException"), ValueError)
     exec(_stored(path) or _generated(schema, path), names)
     check: Callable[[Any], Any] = names["validate"]
     return check
