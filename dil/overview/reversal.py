@@ -9,7 +9,7 @@ from dil.markdown import frontmatter
 from dil.markdown.document import Document
 from dil.markdown.values import as_list
 from dil.memory.forget import move_to_trash
-from dil.tasks import edit, ledger, lifecycle, store
+from dil.tasks import edit, kept_notes, ledger, lifecycle, store
 from dil.tasks.model import read_task
 from dil.vault import access, domains, layout, scopes
 from dil.vault.history import Entry, Reversal
@@ -93,6 +93,7 @@ def _task(transaction: Transaction, path: str, place: str, old: str | None, why:
             transaction.move(place, path, document.text)
             _leave_archive_index(transaction, place, task.id)
         ledger.put_in_index(transaction, path, document)
+        kept_notes.take_back(transaction, file.document, document)
         reverted = Reverted(path, "restored" if place == path else "moved back")
     if not changes:
         ledger.log(transaction, clock.timestamp(), why, (task.id, "undo", reverted.outcome))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from dil.errors import Conflict
 from dil.markdown import sections
 from dil.results import Finding, Receipt
-from dil.sync import indexes, needed, notes, registries
+from dil.sync import indexes, lost_notes, needed, notes, registries
 from dil.sync.plan import Change, Plan
 from dil.sync.survey import survey, survey_of_domains
 from dil.sync.tasks import TaskRepair
@@ -75,6 +75,8 @@ def stage(
     if layout.TASK_LOG not in plan.unreadable:
         tasks = TaskRepair(plan)
         tasks.run(may_renumber=renumber)
+        # A git merge is settled too, but only the person's word puts a note back.
+        lost_notes.plan_lost_notes(plan, tasks, may_restore=settled and versions is None)
         indexes.derive_task_index(plan, tasks.entries, tasks.waiting)
     _plan_the_rest(plan)
     _keep_unmerged(plan, contested)
@@ -89,7 +91,7 @@ def _plan_the_rest(plan: Plan) -> None:
     records = []
     for path in sorted(plan.versions):
         is_in_task_folder = plan.folder_of(path) is not None
-        if path.endswith(f"/{layout.SCOPE_LOG}"):
+        if path.endswith((f"/{layout.SCOPE_LOG}", f"/{layout.KEPT_NOTES}")):
             indexes.unite_scope_log(plan, path)
         elif path.endswith((f"/{layout.SCOPE_INDEX}", "/index.md")) and layout.is_bookkeeping(path):
             indexes.unite_index(plan, path)

@@ -10,7 +10,7 @@ from dil.markdown.document import Document
 from dil.markdown.scalars import Verbatim, Writable, quoted
 from dil.markdown.text import in_style_of
 from dil.markdown.values import as_list, as_tags, as_word
-from dil.tasks import ledger, lifecycle
+from dil.tasks import kept_notes, ledger, lifecycle
 from dil.tasks.create import agent
 from dil.tasks.model import agents_of, read_task
 from dil.tasks.store import TaskFile
@@ -128,9 +128,12 @@ def _retitled(document: Document, old: str, new: str) -> Document:
 
 def with_note(file: TaskFile, text: str, at: str | None = None) -> Document:
     """The task's file with one more execution note."""
-    document = file.document
+    return with_note_at(file.document, text, at or clock.timestamp())
+
+
+def with_note_at(document: Document, text: str, at: str) -> Document:
     lines = "".join(f"  {line}\n" for line in text.split("\n"))
-    block = f"\n- {at or clock.timestamp()} Execution detail:\n{lines}"
+    block = f"\n- {at} Execution detail:\n{lines}"
     return frontmatter.parse(
         sections.append_to(document.text, "Execution Notes", block, document.body_start)
     )
@@ -140,6 +143,8 @@ def add_note(
     transaction: Transaction, file: TaskFile, text: str, at: str | None = None
 ) -> TaskFile:
     """Stage an execution note. It touches neither `updated`, the index nor the log."""
-    document = with_note(file, text, at)
+    at = at or clock.timestamp()
+    document = with_note_at(file.document, text, at)
     transaction.write(file.task.path, document.text, "append")
+    kept_notes.keep(transaction, document, kept_notes.ADDED, at, text)
     return TaskFile(file.task, document)

@@ -18,6 +18,7 @@ RECURRING = "_shared/recurring_reminders.md"
 BOOTSTRAP_FILES = ("READ_THIS_DIL_FIRST.md", "READ_ME_FIRST.md")
 SCOPE_INDEX = "_meta/vault_index.md"
 TASK_NUMBERS = "_meta/task_numbers.md"
+KEPT_NOTES = "_meta/execution_notes.md"
 SCOPE_LOG = "handoffs/change_log.md"
 
 BINDING_FOLDERS = ("_shared/rules/", "_shared/policies/", "_shared/preferences/")
@@ -42,7 +43,7 @@ def is_bookkeeping(path: str) -> bool:
     path = conflict_original(path) or path
     return (
         path in (TASK_INDEX, TASK_COUNTER, TASK_LOG, REMINDERS, *BOOTSTRAP_FILES)
-        or path.endswith((f"/{SCOPE_INDEX}", f"/{SCOPE_LOG}", f"/{TASK_NUMBERS}"))
+        or path.endswith((f"/{SCOPE_INDEX}", f"/{SCOPE_LOG}", f"/{TASK_NUMBERS}", f"/{KEPT_NOTES}"))
         or (path.endswith("/index.md") and path.split("/")[-3:-2] == ["archived"])
     )
 

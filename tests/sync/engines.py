@@ -112,7 +112,7 @@ class TextMerge:
 
     def __init__(self, vaults, random):
         self.random = random
-        self.server, self.destroyed = texts(vaults[0].root), set()
+        self.server = texts(vaults[0].root)
         self.bases = {vault.machine: dict(self.server) for vault in vaults}
         for vault in vaults:
             Path(vault.root, ".obsidian").mkdir()
@@ -140,11 +140,8 @@ class TextMerge:
             return theirs
         library = diff_match_patch()
         library.Diff_Timeout = 0
-        merged = library.patch_apply(library.patch_make(base, ours), theirs)[0]
         # A patch that finds no place is dropped, and one that finds a wrong place overwrites.
-        lines = {*ours.split("\n"), *theirs.split("\n")} - {*merged.split("\n")}
-        self.destroyed |= {line.strip() for line in lines}
-        return merged
+        return library.patch_apply(library.patch_make(base, ours), theirs)[0]
 
 
 ENGINES = {"git": Git, "conflict-copies": ConflictCopies, "text-merge": TextMerge}

@@ -200,9 +200,7 @@ class World:
         in_tasks, anywhere = "".join(tasks.values()), "".join(first.values())
         lost = {line for line in self.execution_notes if line not in in_tasks}
         lost |= {line for line in self.notes if line not in anywhere}
-        # What the engine itself destroyed is in no file that a reconcile could read.
-        self.lost_by_engine = lost & self.engine.destroyed if self.merges_silently else set()
-        assert lost == self.lost_by_engine, lost
+        assert not lost, lost
 
     def _check_by_words(self, tasks):
         """Each task is there once, whatever its id is now, under the parent that it was given."""
