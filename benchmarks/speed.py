@@ -128,7 +128,7 @@ class Bench:
         if case.before in ("write", "sync", "remote"):
             self.run(case)
         results, floors = [], []
-        for _ in range(case.runs or runs):
+        for _ in range(min(case.runs or runs, runs)):
             results.append(self.run(case))
             floors += [timed([sys.executable, "-c", "pass"])[0] for _ in range(3)]
         seconds, megabytes = zip(*results, strict=True)
