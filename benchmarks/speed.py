@@ -97,6 +97,8 @@ class Bench:
             speed_inputs.add_large_notes(self.vault)
             speed_inputs.lengthen_log(self.vault, 500_000)
         os.sync()
+        # The cache compares the content of a file that is under two seconds old.
+        time.sleep(2)
         self.server = Server()
 
     def prepare(self, before: str) -> dict[str, object]:
@@ -154,11 +156,11 @@ class Bench:
 
 def report(timings: list[Timing]) -> None:
     print(f"{'':28}{'N':>8}{'ms':>9}{'floors':>8}{'target':>8}{'gap':>6}{'MB':>5}{'growth':>8}")
-    seconds = {(timing.case.name, timing.size): timing.seconds for timing in timings}
+    floors = {(timing.case.name, timing.size): timing.floors for timing in timings}
     for each in sorted(timings, key=lambda each: -each.floors / (each.target or float("inf"))):
         gap = f"{each.floors / each.target:.2f}" if each.target else ""
-        tenth = seconds.get((each.case.name, each.size // 10))
-        growth = f"{each.seconds / tenth:.1f}" if tenth else ""
+        tenth = floors.get((each.case.name, each.size // 10))
+        growth = f"{each.floors / tenth:.1f}" if tenth else ""
         print(
             f"{each.case.name:28}{each.size:8}{each.seconds * 1000:9.0f}{each.floors:8.1f}"
             f"{each.target or '':>8}{gap:>6}{round(each.megabytes) or '':>5}{growth:>8}"
