@@ -5,11 +5,12 @@ from typing import NamedTuple
 from dil.markdown import frontmatter
 from dil.markdown.document import Document
 from dil.markdown.values import as_list
-from dil.sync.claims import LOST_KEY, machine_and_assistant
+from dil.sync.claims import LOST_KEY
 from dil.sync.logs import second_after, time_of
 from dil.sync.rivals import Rivals, spelled
 from dil.sync.task_log import ACTOR, WHO, Step, changed_at, changes_of
 from dil.tasks import lease, ledger
+from dil.tasks.lease import machine_and_assistant
 
 TOGETHER = ("status", "owner", "agents", *lease.NO_CLAIM)
 

@@ -4,15 +4,12 @@ import time
 
 from dil import clock
 from dil.markdown.values import as_list
+from dil.tasks.lease import machine_and_assistant
 from dil.vault import Vault, cache
 
 LOST_KEY = "claim_lost_by"
 # Reads record nothing, so the notice stands while the claim does, and this long after any change.
 _NOTICE_SECONDS = 7 * 86400
-
-
-def machine_and_assistant(claimant: str) -> str:
-    return "/".join(claimant.split("/")[:2])
 
 
 def lost_claims(vault: Vault, db: cache.Database) -> list[str]:

@@ -29,9 +29,13 @@ def claimant(vault: Vault) -> str:
     return f"{vault.require_scope()}/{session}".removesuffix("/")
 
 
+def machine_and_assistant(claimant: str) -> str:
+    return "/".join(claimant.split("/")[:2])
+
+
 def holder(task: Task) -> str:
     """The `machine/assistant` whose claim is on the task, expired or not. Empty if none is."""
-    return "" if task.has_ended else "/".join(task.claimed_by.split("/")[:2])
+    return "" if task.has_ended else machine_and_assistant(task.claimed_by)
 
 
 def has_expired(task: Task) -> bool:

@@ -13,7 +13,7 @@ from dil.results import Finding
 from dil.tasks import counter
 from dil.tasks.file_rules import RECONCILE, FileFinding
 from dil.tasks.log_summary import LogSummary
-from dil.vault import layout
+from dil.vault import layout, projects
 from dil.vault.domains import Domain
 
 
@@ -131,7 +131,7 @@ def _in_registries(state: Ledger, rows: list[Row]) -> Iterator[Numbered]:
             message = f"{name} task_id must match {pattern}: got '{row.id}'"
             remedy = "Correct its task_id and file name."
             yield _placed(state, row, FileFinding(8, "bad-id", None, message, remedy))
-    known = {*(state.projects or ()), "", "general"}
+    known = {*(state.projects or ()), "", projects.GENERAL}
     for row in [row for row in rows if row.project not in known] if state.projects else ():
         message = f"project '{row.project}' not in project registry"
         remedy = "Register it with `dil project add`, or correct the task's project."

@@ -66,7 +66,7 @@ def one_scan(vault: Vault) -> Iterator[None]:
 
 def read(vault: Vault, query: Callable[[Database], T], *views: View, among: Among = "all") -> T:
     """Bring the records `among` and the views up to date, and run `query` on one snapshot."""
-    if os.path.exists(vault.state_path("journal.json")):
+    if os.path.exists(vault.state_path(layout.JOURNAL)):
         from dil.vault.journal import recover_if_free
 
         recover_if_free(vault)

@@ -14,9 +14,8 @@ from dil.markdown import tables
 from dil.markdown.text import newline_of
 from dil.results import plain
 from dil.vault import Vault, files, history, stage
+from dil.vault.layout import JOURNAL
 from dil.vault.lock import locked
-
-JOURNAL = "journal.json"
 
 
 class Step(NamedTuple):

@@ -4,6 +4,7 @@ import re
 
 SHARED = "_shared"
 STATE = ".dil"
+JOURNAL = "journal.json"  # within this copy's own folder there
 TRASH = "_shared/_trash"
 DOMAIN_REGISTRY = "_shared/_meta/domain_registry.json"
 PROJECT_REGISTRY = "_shared/_meta/project_registry.md"
