@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn, TextIO
 
-from dil.errors import BadInput, DilError, explain
+from dil.errors import BadInput, DilError, Missing, explain
 
 SILENT_STDIN_SECONDS = 10
 _BROKEN_PIPE = 141  # what a shell reports of a program that SIGPIPE ended
@@ -78,6 +78,9 @@ def guarded(action: Callable[[], int], on_error: Callable[[DilError], int]) -> i
         raise
     except OSError as error:
         return on_error(explain(error))
+    except ModuleNotFoundError as error:
+        remedy = "Install requirements/run.txt into it, or unset DIL_PYTHON."
+        return on_error(Missing("no-library", f"{sys.executable} lacks {error.name}", remedy))
     except UnicodeError:
         return on_error(BadInput("not-utf8", "An argument or a name is not UTF-8", "Convert it."))
 

@@ -1,6 +1,7 @@
 """Pick the command, run it, and turn its outcome into output and an exit code."""
 
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 import dil
@@ -35,8 +36,10 @@ def main(argv: list[str]) -> int:
     command = next((name for name in (" ".join(argv[:2]), *argv[:1]) if name in COMMANDS), None)
 
     def on_error(error: DilError) -> int:
-        if command and hasattr(module := module_of(command), "on_error"):
-            return int(module.on_error(error))
+        # The failure may be that the command's module cannot be imported.
+        with suppress(ModuleNotFoundError):
+            if command and hasattr(module := module_of(command), "on_error"):
+                return int(module.on_error(error))
         return output.print_error(error, as_json=as_json)
 
     return process.guarded(

@@ -47,3 +47,10 @@ def test_the_pins_carry_their_own_checksum_and_no_address(name):
     first, pins = (CHECKOUT / f"requirements/{name}.txt").read_text().split("\n", 1)
     assert int(first.split()[2]) == zlib.crc32(pins.encode())
     assert "://" not in pins
+
+
+def test_a_python_without_our_libraries_is_named_with_the_remedy(root, tmp_path):
+    spawn("-m", "venv", "--without-pip", tmp_path / "bare", script=sys.executable)
+    bare = {"DIL_PYTHON": str(tmp_path / "bare/bin/python")}
+    refusal = spawn("remember", "T", "--assistant", "me", env=bare, code=4).err
+    assert "unset DIL_PYTHON" in refusal and "Traceback" not in refusal
