@@ -23,7 +23,8 @@ def in_style_of(text: str, addition: str) -> str:
 
 
 def with_lf(text: str) -> str:
-    return text.replace("\r\n", "\n")
+    # One character is sought many times faster than two.
+    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def terminated(text: str) -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from typing import NamedTuple
 
 from dil.markdown import tables
@@ -11,31 +11,19 @@ from dil.markdown.text import with_lf
 from dil.markdown.values import as_day, as_word
 from dil.results import Finding
 from dil.tasks import counter
+from dil.tasks.census import Census, Kind, Row
 from dil.tasks.file_rules import RECONCILE, FileFinding
 from dil.tasks.log_summary import LogSummary
 from dil.vault import layout, projects
 from dil.vault.domains import Domain
 
-
-class Row(NamedTuple):
-    """What the checks need of one task file, by the names of the cache's columns."""
-
-    path: str
-    id: str
-    domain: str
-    stated_domain: str
-    project: str
-    status: str
-    parent: str
-    blocked_by: str
-    index_row: str | None  # None if the file gives no id
-    findings: str | None
+_ANY_ID = f"^{layout.TASK_ID}$"
 
 
 class Ledger(NamedTuple):
     """Everything that is checked. A file that is missing is None."""
 
-    rows: list[Row]
+    tasks: Census
     folders: list[str]  # in the order in which tasks are discovered
     domains: dict[str, Domain]
     projects: set[str] | None
@@ -49,6 +37,11 @@ class Ledger(NamedTuple):
         """Sorts task files into the order of discovery."""
         folder, _, name = path.rpartition("/")
         return self.folders.index(folder) if folder in self.folders else 0, layout.natural_key(name)
+
+    def firsts(self, ids: Collection[str]) -> dict[str, Row]:
+        """The file of each id that is discovered first."""
+        rows = sorted(self.tasks.with_ids(ids), key=lambda row: (self.place(row.path), row.path))
+        return {row.id: row for row in reversed(rows)}
 
     def in_order(self, findings: Iterator[Finding]) -> list[Finding]:
         return sorted(findings, key=lambda finding: self.place(finding.path))
@@ -64,45 +57,40 @@ def check(state: Ledger) -> Iterator[Finding]:
         path, remedy = layout.PROJECT_REGISTRY, "Run `dil init` on this vault to add one."
         message = f"Project registry not found: {state.shown(path)}"
         yield Finding("warning", "no-project-registry", path, None, message, remedy)
-    if not state.rows:
+    if not state.tasks.files:
         message = "No canonical task files found in any registered domain directory"
         yield Finding("warning", "no-tasks", "", None, message, "Add one with `dil task add`.")
-    rows = [row for row in state.rows if row.index_row]
-    tasks, duplicates = _by_id(state, rows)
-    exact = Counter(with_lf(state.task_index).split("\n"))
-    inexact = _inexact_lines(exact, rows)
+    counts = Counter(state.tasks.ids)
+    ids, doubled = counts.keys(), state.firsts([i for i, count in counts.items() if count > 1])
+    index = _compared(state)
     per_file = [
         *_stored(state),
-        *_in_registries(state, rows),
-        *duplicates,
-        *_in_index(state, rows, exact, inexact, tasks),
+        *_in_registries(state),
+        *_duplicates(state, doubled),
+        *_in_index(state, index, doubled),
     ]
     per_file.sort(key=lambda found: (state.place(found[1].path), found[0]))
     yield from (finding for _, finding in per_file)
-    parents = {row.id: [row.parent] for row in tasks.values() if row.parent}
-    blockers = {row.id: row.blocked_by.split(",") for row in tasks.values() if row.blocked_by}
+    with_links = state.tasks.of_kinds(lambda kind: kind.id_form and kind.has_links)
+    linked = {row.id: row for row in with_links if doubled.get(row.id, row) == row}
+    parents = {row.id: [row.parent] for row in linked.values() if row.parent}
+    blockers = {row.id: row.blocked_by.split(",") for row in linked.values() if row.blocked_by}
     for key, links in (("parent_task_id", parents), ("blocked_by", blockers)):
-        yield from state.in_order(_missing(tasks, key, links))
-        yield from state.in_order(_cycles(tasks, key, links))
-    yield from _counter(state, tasks)
+        yield from state.in_order(_missing(linked, ids, key, links))
+        yield from state.in_order(_cycles(linked, key, links))
+    yield from _counter(state)
     yield from _log(state)
-    yield from state.in_order(_status_mismatches(state, tasks))
-    yield from _orphan_rows(state, inexact, tasks)
-    yield from state.in_order(_file_names(state, rows))
+    yield from state.in_order(_status_mismatches(state))
+    yield from _orphan_rows(state, index, ids)
+    yield from state.in_order(_file_names(state))
 
 
-def _by_id(state: Ledger, rows: list[Row]) -> tuple[dict[str, Row], list[Numbered]]:
-    """The first file of each id, and a finding for each further one."""
-    tasks = {row.id: row for row in rows}
-    doubled = {row.id for row in rows if tasks[row.id] is not row} if len(tasks) < len(rows) else ()
-    firsts: dict[str, Row] = {}
-    found = []
-    for row in sorted((r for r in rows if r.id in doubled), key=lambda r: state.place(r.path)):
-        if (first := firsts.setdefault(row.id, row)) is not row:
-            both = f"{state.shown(row.path)} and {state.shown(first.path)}"
+def _duplicates(state: Ledger, firsts: Mapping[str, Row]) -> Iterator[Numbered]:
+    for row in state.tasks.with_ids(firsts):
+        if row != firsts[row.id]:
+            both = f"{state.shown(row.path)} and {state.shown(firsts[row.id].path)}"
             message = f"Duplicate task_id '{row.id}' in {both}"
-            found.append((13, Finding("error", "duplicate-id", row.path, None, message, RECONCILE)))
-    return tasks | firsts, found
+            yield 13, Finding("error", "duplicate-id", row.path, None, message, RECONCILE)
 
 
 def _placed(state: Ledger, row: Row, found: FileFinding) -> Numbered:
@@ -112,65 +100,72 @@ def _placed(state: Ledger, row: Row, found: FileFinding) -> Numbered:
 
 
 def _stored(state: Ledger) -> Iterator[Numbered]:
-    for row in state.rows:
-        if row.findings:
-            for stored in json.loads(row.findings):
-                yield _placed(state, row, FileFinding(*stored))
+    for row in state.tasks.of_kinds(lambda kind: kind.has_findings):
+        for stored in json.loads(row.findings or "[]"):
+            yield _placed(state, row, FileFinding(*stored))
 
 
-def _in_registries(state: Ledger, rows: list[Row]) -> Iterator[Numbered]:
-    for row in [row for row in rows if row.stated_domain != row.domain]:
+def _in_registries(state: Ledger) -> Iterator[Numbered]:
+    def having(is_wrong: Callable[[Kind], object]) -> list[Row]:
+        return state.tasks.of_kinds(lambda kind: kind.id_form and is_wrong(kind))
+
+    for row in having(lambda kind: kind.stated_domain != kind.domain):
         message = f"domain '{row.stated_domain}' does not match directory domain '{row.domain}'"
         remedy = "Correct its domain, or move the file to that domain's folder."
         yield _placed(state, row, FileFinding(7, "wrong-domain", None, message, remedy))
-    for name, domain in state.domains.items():
-        has_own = domain.automatic and domain.prefix
-        pattern = f"^{re.escape(domain.prefix)}-[0-9]+$" if has_own else f"^{layout.TASK_ID}$"
-        fits = re.compile(pattern).match
-        for row in [row for row in rows if row.stated_domain == name and not fits(row.id)]:
-            message = f"{name} task_id must match {pattern}: got '{row.id}'"
-            remedy = "Correct its task_id and file name."
-            yield _placed(state, row, FileFinding(8, "bad-id", None, message, remedy))
+    patterns = {
+        name: f"^{re.escape(d.prefix)}-[0-9]+$" if d.automatic and d.prefix else _ANY_ID
+        for name, d in state.domains.items()
+    }
+    for row in having(
+        lambda kind: not re.match(patterns.get(kind.stated_domain, ""), kind.id_form)
+    ):
+        name = row.stated_domain
+        message = f"{name} task_id must match {patterns[name]}: got '{row.id}'"
+        remedy = "Correct its task_id and file name."
+        yield _placed(state, row, FileFinding(8, "bad-id", None, message, remedy))
     known = {*(state.projects or ()), "", projects.GENERAL}
-    for row in [row for row in rows if row.project not in known] if state.projects else ():
+    for row in having(lambda kind: state.projects and kind.project not in known):
         message = f"project '{row.project}' not in project registry"
         remedy = "Register it with `dil project add`, or correct the task's project."
         found = FileFinding(12, "unknown-project", None, message, remedy, "warning")
         yield _placed(state, row, found)
 
 
-def _inexact_lines(exact: Counter[str], rows: list[Row]) -> dict[str, list[str]]:
-    """The index's rows that no task would write so, by id. A sound index has next to none."""
-    written = {row.index_row for row in rows}
-    lines: dict[str, list[str]] = {}
-    for line in [line for line in exact if line not in written]:
-        if cells := tables.split_row(line):
-            lines.setdefault(cells[0], []).extend([line] * exact[line])
-    return lines
+class _Index(NamedTuple):
+    """The task index, beside the rows that the tasks would write."""
+
+    lines: list[str]
+    # The ids of the rows that are missing, repeated or written otherwise. A sound index has none.
+    doubtful: set[str]
+
+    def rows_of(self, ids: Set[str]) -> dict[str, list[tuple[int, list[str]]]]:
+        """The line number and cells of each row of these ids."""
+        found: dict[str, list[tuple[int, list[str]]]] = {}
+        for number, line in enumerate(self.lines if ids else (), 1):
+            if (cells := tables.split_row(line)) and cells[0] in ids:
+                found.setdefault(cells[0], []).append((number, cells))
+        return found
 
 
-def _in_index(
-    state: Ledger,
-    rows: list[Row],
-    exact: Counter[str],
-    inexact: Mapping[str, list[str]],
-    tasks: Mapping[str, Row],
-) -> Iterator[Numbered]:
-    doubtful = {row.id for row in rows if exact.get(row.index_row or "") != 1}
-    doubtful |= inexact.keys() | {row.id for row in rows if tasks[row.id] is not row}
-    rows = [row for row in rows if row.id in doubtful]
-    lines = {task_id: list(inexact.get(task_id, ())) for task_id in doubtful}
-    for task_id, line in {(row.id, row.index_row or "") for row in rows}:
-        lines[task_id] += [line] * exact.get(line, 0)
-    position = {line: number for number, line in enumerate(exact)} if rows else {}
-    shown = state.shown(layout.TASK_INDEX)
+def _compared(state: Ledger) -> _Index:
+    lines = with_lf(state.task_index).split("\n")
+    listed, wanted = Counter(lines), set(state.tasks.index_rows)
+    odd = [line for line, count in listed.items() if count > 1 or line not in wanted]
+    odd += wanted.difference(listed)
+    return _Index(lines, {cells[0] for cells in map(tables.split_row, odd) if cells})
+
+
+def _in_index(state: Ledger, index: _Index, doubled: Collection[str]) -> Iterator[Numbered]:
+    rows = state.tasks.with_ids({*index.doubtful, *doubled})
+    listed, shown = index.rows_of({row.id for row in rows}), state.shown(layout.TASK_INDEX)
     for row in rows:
-        first = min(lines[row.id], key=position.__getitem__, default="")
-        if not _row_fits(row, tables.split_row(first) or [], state.domains[row.domain]):
+        own = listed.get(row.id, [])
+        if not _row_fits(row, own[0][1] if own else [], state.domains[row.domain]):
             message = f"{shown} missing exact row for {row.id}"
             yield 19, Finding("error", "index-row", row.path, None, message, RECONCILE)
-        if (count := len(lines[row.id])) != 1:
-            message = f"{shown} should contain exactly one row for {row.id} (found {count})"
+        if len(own) != 1:
+            message = f"{shown} should contain exactly one row for {row.id} (found {len(own)})"
             yield 20, Finding("error", "index-count", row.path, None, message, RECONCILE)
 
 
@@ -191,12 +186,12 @@ _LINKS = {"parent_task_id": ("parent", "--parent"), "blocked_by": ("blocker", "-
 
 
 def _missing(
-    tasks: Mapping[str, Row], key: str, links: Mapping[str, list[str]]
+    tasks: Mapping[str, Row], ids: Set[str], key: str, links: Mapping[str, list[str]]
 ) -> Iterator[Finding]:
     kind, flag = _LINKS[key]
     for task_id, targets in links.items():
         for target in targets:
-            if target not in tasks:
+            if target not in ids:
                 message = f"Task {task_id} references missing {key} {target}"
                 remedy = f"Correct it with `dil task set {task_id} {flag} ID`; '' clears it."
                 path = tasks[task_id].path
@@ -229,7 +224,7 @@ def _leading_to_a_cycle(links: Mapping[str, list[str]]) -> list[str]:
     return [task_id for task_id, targets in unended.items() if targets]
 
 
-def _counter(state: Ledger, tasks: Mapping[str, Row]) -> Iterator[Finding]:
+def _counter(state: Ledger) -> Iterator[Finding]:
     def finding(message: str) -> Finding:
         return Finding("error", "counter", layout.TASK_COUNTER, None, message, RECONCILE)
 
@@ -237,12 +232,9 @@ def _counter(state: Ledger, tasks: Mapping[str, Row]) -> Iterator[Finding]:
     if state.counter is None:
         yield finding(f"Missing counter file: {shown}")
         return
-    stored, ids = counter.read(state.counter), "\n".join(["", *tasks, ""])
+    stored = counter.read(state.counter)
     for prefix in dict.fromkeys(d.prefix for d in state.domains.values() if d.automatic):
-        top = max(
-            map(int, re.findall(rf"\n{re.escape(prefix)}-([0-9]{{1,18}})(?=\n)", ids)), default=0
-        )
-        next_id = stored.get(prefix)
+        top, next_id = state.tasks.highest(prefix), stored.get(prefix)
         if next_id is None:
             if prefix in stored or prefix == counter.MAIN_PREFIX:
                 yield finding(f"Invalid or missing next_id in {shown}")
@@ -269,29 +261,30 @@ def _log(state: Ledger) -> Iterator[Finding]:
         yield Finding("error", "log-transition", path, line, message, remedy)
 
 
-def _status_mismatches(state: Ledger, tasks: Mapping[str, Row]) -> Iterator[Finding]:
-    for task_id, logged in state.log.last_status.items() if state.log else ():
-        if (row := tasks.get(task_id)) and row.status != logged:
-            message = f"Status mismatch for {task_id}: file={row.status} log_last={logged}"
+def _status_mismatches(state: Ledger) -> Iterator[Finding]:
+    logged = state.log.last_status if state.log else {}
+    pairs = zip(state.tasks.ids, state.tasks.statuses, strict=True)
+    differing = [task_id for task_id, status in pairs if logged.get(task_id, status) != status]
+    for task_id, row in state.firsts(differing).items():
+        if row.status != logged[task_id]:
+            message = f"Status mismatch for {task_id}: file={row.status} log_last={logged[task_id]}"
             remedy = "Run `dil reconcile`, which logs a status that was changed by hand."
             yield Finding("error", "status-mismatch", row.path, None, message, remedy)
 
 
-def _orphan_rows(
-    state: Ledger, inexact: Mapping[str, list[str]], tasks: Mapping[str, Row]
-) -> Iterator[Finding]:
-    unread = {row.id for row in state.rows if not row.index_row}
-    orphans = [name for name in inexact if name not in tasks and name not in unread]
-    if orphans := [name for name in orphans if re.fullmatch(layout.TASK_ID, name)]:
-        numbers = {line: n for n, line in enumerate(with_lf(state.task_index).split("\n"), 1)}
-        for task_id in orphans:
-            path, line = layout.TASK_INDEX, numbers[inexact[task_id][0]]
-            message = f"{state.shown(path)} has a row for {task_id}, which has no file"
-            yield Finding("warning", "orphan-row", path, line, message, RECONCILE)
+def _orphan_rows(state: Ledger, index: _Index, ids: Set[str]) -> Iterator[Finding]:
+    unread = {row.id for row in state.tasks.of_kinds(lambda kind: not kind.id_form)}
+    orphans = {
+        name for name in index.doubtful - unread if name not in ids and re.match(_ANY_ID, name)
+    }
+    for task_id, [(line, _), *_] in index.rows_of(orphans).items():
+        path = layout.TASK_INDEX
+        message = f"{state.shown(path)} has a row for {task_id}, which has no file"
+        yield Finding("warning", "orphan-row", path, line, message, RECONCILE)
 
 
-def _file_names(state: Ledger, rows: list[Row]) -> Iterator[Finding]:
-    for row in [row for row in rows if not row.path.endswith(f"/{row.id}.md")]:
+def _file_names(state: Ledger) -> Iterator[Finding]:
+    for row in state.tasks.of_kinds(lambda kind: kind.id_form and not kind.is_named_after_id):
         message = f"{state.shown(row.path)} is not named after its task_id '{row.id}'"
         remedy = f"Rename it to {row.id}.md if the original's scripts must find it."
         yield Finding("warning", "file-name", row.path, None, message, remedy)

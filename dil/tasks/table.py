@@ -15,6 +15,7 @@ _COLUMNS = ", ".join(Task._fields)
 
 
 def _add(db: cache.Database, record_id: int, record: Record) -> None:
+    from dil.tasks.census import kind_and_number
     from dil.tasks.file_rules import file_findings
 
     if layout.conflict_original(record.path):
@@ -31,6 +32,7 @@ def _add(db: cache.Database, record_id: int, record: Record) -> None:
         index_row(record.path, document) if document.get("task_id") else None,
         json.dumps(findings) if findings else None,
         ",".join(as_list(document.fields.get("claim_lost_by"))),
+        *kind_and_number(task, document.get("task_id"), document.get("domain"), bool(findings)),
         *stored,
     ]
     db.execute(f"INSERT INTO tasks VALUES ({', '.join('?' * len(row))})", row)
@@ -40,8 +42,9 @@ TASKS = cache.View(
     "tasks",
     [
         f"""CREATE TABLE tasks (record INTEGER PRIMARY KEY, readable, name_order, stated_domain,
-            index_row, findings, claim_lost_by, {_COLUMNS})""",
+            index_row, findings, claim_lost_by, kind, number, {_COLUMNS})""",
         "CREATE INDEX tasks_by_id ON tasks (id)",
+        "CREATE INDEX tasks_by_kind ON tasks (kind, number)",
         "CREATE INDEX lost_claims ON tasks (record) WHERE claim_lost_by != ''",
         # The rows are wide, and most questions are about a few fields of the open ones.
         f"""CREATE INDEX open_tasks ON tasks (readable, archived, status, owner, claimed_by,

@@ -8,8 +8,9 @@ from dil.errors import DilError
 from dil.markdown.document import Fault
 from dil.results import Finding
 from dil.tasks import ledger, ledger_rules, table
+from dil.tasks.census import Census
 from dil.tasks.file_rules import RECONCILE
-from dil.tasks.ledger_rules import Ledger, Row
+from dil.tasks.ledger_rules import Ledger
 from dil.tasks.log_summary import LogSummary, marker_line, summarise
 from dil.vault import Vault, cache, domains, layout, projects, records
 
@@ -62,6 +63,13 @@ def check_once(vault: Vault, absolute_paths: bool = False) -> Validation:
         return _summed(
             0, [], [Finding("error", error.code, path, line, error.message, error.remedy)]
         )
+    paths = [folder.path for folder in folders]
+    return cache.read(vault, lambda db: _check(vault, db, paths, shown), table.TASKS, among="tasks")
+
+
+def _check(
+    vault: Vault, db: cache.Database, folders: list[str], shown: Callable[[str], str]
+) -> Validation:
     findings: list[Finding] = []
 
     def text_of(path: str) -> str | None:
@@ -76,49 +84,36 @@ def check_once(vault: Vault, absolute_paths: bool = False) -> Validation:
         text = records.read_text(vault, layout.TASK_LOG)
         return isinstance(text, str) and number in ledger.created_numbers(text, prefix)
 
-    stored = cache.read(vault, lambda db: _stored(vault, db), table.TASKS, among="tasks")
-    if stored.log is None:
+    if (log := _log_summary(vault, db)) is None:
         text_of(layout.TASK_LOG)  # names the cause, if the file is there
     registry = text_of(layout.PROJECT_REGISTRY)
     state = Ledger(
-        stored.rows,
-        [folder.path for folder in folders],
+        Census(db),
+        folders,
         domains.load(vault.root),
         None if registry is None else {project.slug for project in projects.parse(registry)},
         text_of(layout.TASK_INDEX) or "",
         text_of(layout.TASK_COUNTER),
-        stored.log,
+        log,
         was_made,
         shown,
     )
     unreadable = {finding.path for finding in findings}
     findings += (found for found in ledger_rules.check(state) if found.path not in unreadable)
-    findings += _unmerged(vault, state, stored.copies)
-    skipped = list(map(shown, sorted(stored.skipped, key=state.place)))
-    return _summed(len(stored.rows), skipped, findings)
-
-
-class _Stored(NamedTuple):
-    rows: list[Row]
-    skipped: list[str]
-    copies: list[str]
-    log: LogSummary | None
-
-
-def _stored(vault: Vault, db: cache.Database) -> _Stored:
-    rows = db.execute(f"SELECT {', '.join(Row._fields)} FROM tasks")
+    findings += _unmerged(vault, db, state)
     skipped = [path for (path,) in db.execute("SELECT path FROM tasks WHERE NOT readable")]
-    sql = "SELECT path FROM records WHERE copy_of IS NOT NULL AND domain IS NOT NULL"
-    copies = sorted(path for (path,) in db.execute(sql))
+    return _summed(state.tasks.files, [*map(shown, sorted(skipped, key=state.place))], findings)
+
+
+def _log_summary(vault: Vault, db: cache.Database) -> LogSummary | None:
     try:
         data = vault.read_bytes(layout.TASK_LOG)
-        log = None if data is None else summarise(db, data)
+        return None if data is None else summarise(db, data)
     except (DilError, OSError):
-        log = None
-    return _Stored(list(map(Row._make, rows)), skipped, copies, log)
+        return None
 
 
-def _unmerged(vault: Vault, state: Ledger, copies: list[str]) -> Iterator[Finding]:
+def _unmerged(vault: Vault, db: cache.Database, state: Ledger) -> Iterator[Finding]:
     """What a sync left in task files and in the ledger's own."""
     markers = {
         layout.TASK_INDEX: marker_line(state.task_index),
@@ -129,9 +124,11 @@ def _unmerged(vault: Vault, state: Ledger, copies: list[str]) -> Iterator[Findin
         if line:
             message = f"{state.shown(path)} has unmerged conflict markers"
             yield Finding("error", "conflict-markers", path, line, message, RECONCILE)
+    sql = "SELECT path FROM records WHERE copy_of IS NOT NULL AND domain IS NOT NULL"
+    copies = sorted(path for (path,) in db.execute(sql))
     for folder in sorted({os.path.dirname(path) for path in markers}):
         beside = (f"{folder}/{name}" for name in sorted(vault.names(folder)))
-        copies = copies + [path for path in beside if layout.conflict_original(path) in markers]
+        copies += [path for path in beside if layout.conflict_original(path) in markers]
     for path in copies:
         message = f"{state.shown(path)} is an unmerged conflict copy"
         yield Finding("error", "conflict-copy", path, None, message, RECONCILE)

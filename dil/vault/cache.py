@@ -16,10 +16,11 @@ from functools import cache
 from typing import NamedTuple, TypeVar
 
 from dil.vault import Vault, cache_tables, domains, files, layout, locate, scan
-from dil.vault.cache_tables import Among, Database, keep_memo, memo, problems, record
+from dil.vault.cache_tables import LISTED, Among, Database, keep_memo, memo, problems, record
 from dil.vault.records import Record
 
 __all__ = [
+    "LISTED",
     "Database",
     "View",
     "discard",
@@ -50,7 +51,7 @@ class View(NamedTuple):
 class _Scan:
     def __init__(self, among: Among) -> None:
         self.among = among
-        self.stamps: dict[str, int] = {}
+        self.stamps = scan.Stamps()
         self.is_stored = False
 
 
@@ -72,7 +73,7 @@ def read(vault: Vault, query: Callable[[Database], T], *views: View, among: Amon
         recover_if_free(vault)
     folders = domains.task_folders(vault.root)
     shared: _Scan = vault.scan or _Scan(among)
-    if not shared.stamps:
+    if not shared.stamps.by_folder:
         tasks, notes = shared.among != "notes", shared.among != "tasks"
         shared.stamps = scan.scan(vault, folders, tasks=tasks, notes=notes)
 

@@ -17,6 +17,10 @@ Database = sqlite3.Connection
 Among = Literal["all", "tasks", "notes"]
 
 CONDITIONS = {"all": "1", "tasks": "domain IS NOT NULL", "notes": "domain IS NULL"}
+# Follows a column, and takes a JSON list of its values.
+LISTED = "IN (SELECT value FROM json_each(?))"
+# As many as leave room in SQLite's integers for the sum over a million files.
+_SUMMED_BITS = (1 << 43) - 1
 _TABLES = (
     """CREATE TABLE records (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE,
         stamp INTEGER, domain TEXT, archived INTEGER, copy_of TEXT, title TEXT, fault TEXT)""",
@@ -42,20 +46,29 @@ def start_over(db: Database, fingerprint: int) -> None:
     db.execute(f"PRAGMA user_version = {fingerprint}")
 
 
-def stale(db: Database, stamps: dict[str, int], among: Among) -> list[str]:
+def stale(db: Database, stamps: scan.Stamps, among: Among) -> list[str]:
     """The paths that are new, changed or gone, or too fresh for their stamp to tell."""
-    # One long value crosses from SQLite several times faster than a row for each file.
-    sql = f"SELECT json_group_array(stamp) FROM records WHERE {CONDITIONS[among]}"
-    known = set(json.loads(db.execute(sql).fetchone()[0])) - {scan.UNTRUSTED}
-    changed = [path for path, stamp in stamps.items() if stamp not in known]
-    known.difference_update(stamps.values())
-    sql = f"""SELECT path FROM records
-        WHERE stamp IN (SELECT value FROM json_each(?)) AND {CONDITIONS[among]}"""
-    unmatched = db.execute(sql, (json.dumps([scan.UNTRUSTED, *known]),))
-    return sorted([*changed, *(path for (path,) in unmatched if path not in stamps)])
+
+    def stored(what: str, condition: str = "1", *values: object) -> list[Any]:
+        sql = f"SELECT {what} FROM records WHERE {condition} AND {CONDITIONS[among]}"
+        return [value for (value,) in db.execute(sql, values)]
+
+    found = {*stamps.untrusted(), *stored("path", "stamp = ?", scan.UNTRUSTED)}
+    # As a rule no other file has changed, which the sums of the other stamps show at once.
+    here = stamps.total() - sum(stamps.get(path) or 0 for path in found)
+    [there] = stored(f"IFNULL(SUM(stamp & {_SUMMED_BITS}), 0)")
+    there -= sum(stored("stamp", f"path {LISTED}", json.dumps([*found])))
+    if (here - there) & _SUMMED_BITS:
+        # One long value crosses from SQLite several times faster than a row for each file.
+        known = set(json.loads(*stored("json_group_array(stamp)")))
+        found.update(stamps.other_than(known))
+        known.difference_update(*(each.values() for each in stamps.by_folder.values()))
+        found.update(stored("path", f"stamp {LISTED}", json.dumps([*known])))
+    # A name that is not UTF-8 is stored in another spelling, which is no file that has gone.
+    return sorted(found - {_storable(path) for path in found if path != _storable(path)})
 
 
-def is_same(db: Database, vault: Vault, path: str, stamps: dict[str, int]) -> bool:
+def is_same(db: Database, vault: Vault, path: str, stamps: scan.Stamps) -> bool:
     return stamps.get(path) == scan.UNTRUSTED and _holds(db, path, records.read_text(vault, path))
 
 

@@ -2,6 +2,8 @@
 
 import os
 import time
+from collections.abc import Container, Iterator
+from stat import S_IFREG
 from zlib import crc32
 
 from dil.errors import BadInput
@@ -12,67 +14,107 @@ from dil.vault.domains import TaskFolder
 UNTRUSTED = 0
 # Two saves in one tick of the file system's clock share a stamp. FAT's tick is the longest.
 _TICK_NS = 2_000_000_000
-_EDITOR_LEFTOVERS = ("._", ".#", "~$", "~syncthing~")
+_EDITOR_LEFTOVERS = (b"._", b".#", b"~$", b"~syncthing~")
 
 
-def scan(vault: Vault, folders: list[TaskFolder], *, tasks: bool, notes: bool) -> dict[str, int]:
-    """Stamps by vault path. Indexes and logs are left out."""
-    stamps: dict[str, int] = {}
-    settled = time.time_ns() - _TICK_NS
+class Stamps:
+    """The stamp of each file. Names stay bytes until they are asked for, which few are."""
+
+    def __init__(self) -> None:
+        self.by_folder: dict[str, dict[bytes, int]] = {}
+
+    def get(self, path: str) -> int | None:
+        folder, _, name = path.rpartition("/")
+        return self.by_folder.get(folder, {}).get(os.fsencode(name))
+
+    def total(self) -> int:
+        return sum(sum(stamps.values()) for stamps in self.by_folder.values())
+
+    def untrusted(self) -> Iterator[str]:
+        for folder, stamps in self.by_folder.items():
+            if not all(stamps.values()):
+                yield from (_path(folder, name) for name, stamp in stamps.items() if not stamp)
+
+    def other_than(self, known: Container[int]) -> Iterator[str]:
+        for folder, stamps in self.by_folder.items():
+            yield from (_path(folder, name) for name, stamp in stamps.items() if stamp not in known)
+
+
+def _path(folder: str, name: bytes) -> str:
+    return f"{folder}/{os.fsdecode(name)}" if folder else os.fsdecode(name)
+
+
+def scan(vault: Vault, folders: list[TaskFolder], *, tasks: bool, notes: bool) -> Stamps:
+    """Indexes and logs are left out."""
+    found, settled = Stamps(), time.time_ns() - _TICK_NS
     task_paths = {folder.path for folder in folders}
-    for path in task_paths if tasks else ():
-        _list(vault, path, stamps, settled)
-        stamps.pop(f"{path}/index.md", None)
     waiting = [""] if notes else []
+    below_tasks: dict[str, list[str]] = {}
+    for path in task_paths if tasks else ():
+        found.by_folder[path], below_tasks[path] = _list(vault, path, settled)
+        found.by_folder[path].pop(b"index.md", None)
     while waiting:
         path = waiting.pop()
-        subfolders = _list(vault, path, None if path in task_paths else stamps, settled)
+        if path not in task_paths:
+            found.by_folder[path], subfolders = _list(vault, path, settled)
+        else:
+            subfolders = below_tasks[path] if tasks else _list(vault, path, None)[1]
         waiting += [sub for sub in subfolders if not is_foreign(vault.path(sub))]
-    return stamps
+    return found
 
 
 def is_foreign(folder: str) -> bool:
     """A checkout of this project or of the original, or another vault."""
-    bootstrap = os.path.join(folder, layout.BOOTSTRAP_FILES[0])
-    return locate.is_vault(folder) and os.path.exists(bootstrap)
+    bootstrap = f"{folder}/{layout.BOOTSTRAP_FILES[0]}"
+    return os.access(bootstrap, os.F_OK) and locate.is_vault(folder)
 
 
-def _list(vault: Vault, folder: str, stamps: dict[str, int] | None, settled: int) -> list[str]:
-    """Stamp the files of one folder, and return its subfolders."""
-    prefix = f"{folder}/" if folder else ""
-    has_bookkeeping = folder in ("", layout.SHARED) or folder.endswith(("_meta", "handoffs"))
-    subfolders = []
+def _list(vault: Vault, folder: str, settled: int | None) -> tuple[dict[bytes, int], list[str]]:
+    """The stamps of one folder's files, unless `settled` is None, and its subfolders."""
     try:
-        descriptor = os.open(vault.real(folder), os.O_RDONLY | os.O_DIRECTORY)
+        real = os.fsencode(vault.real(folder))
+        stamps, is_all = ({}, False) if settled is None else _stamps(real, folder, settled)
+        subfolders = [] if is_all else _subfolders(real)
     except FileNotFoundError:
-        return []
+        return {}, []
     except (OSError, BadInput):
         # Reading it as a record fails in turn, which names it to the user.
-        if stamps is not None:
-            stamps[prefix] = UNTRUSTED
-        return []
-    place = crc32(os.fsencode(prefix))
+        return {b"": UNTRUSTED}, []
+    if folder in ("", layout.SHARED) or folder.endswith(("_meta", "handoffs")):
+        stamps = {n: s for n, s in stamps.items() if not layout.is_bookkeeping(_path(folder, n))}
+    for name in subfolders:
+        stamps.pop(name, None)
+    return stamps, [_path(folder, name) for name in subfolders if name[:1] != b"."]
+
+
+def _subfolders(real: bytes) -> list[bytes]:
+    return [entry.name for entry in os.scandir(real) if entry.is_dir(follow_symlinks=False)]
+
+
+def _stamps(real: bytes, folder: str, settled: int) -> tuple[dict[bytes, int], bool]:
+    """The stamps of the Markdown files, and whether no other name can be a subfolder.
+
+    This loop is most of any read in a large vault.
+    """
+    stamps, is_all, place, stat = {}, True, crc32(os.fsencode(folder) + b"/"), os.stat
+    descriptor = os.open(real, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        for entry in os.scandir(descriptor):
-            name = entry.name
-            if entry.is_dir(follow_symlinks=False):
-                if name[0] != ".":
-                    subfolders.append(prefix + name)
-            elif stamps is not None and name[-3:] == ".md":
-                if (name[0] in ".~" and name.startswith(_EDITOR_LEFTOVERS)) or (
-                    has_bookkeeping and layout.is_bookkeeping(prefix + name)
-                ):
-                    continue
-                try:
-                    s, path = entry.stat(), crc32(name.encode(), place)
-                except (OSError, UnicodeError):
-                    stamps[prefix + name] = UNTRUSTED
-                    continue
-                stamps[prefix + name] = (
-                    hash((path, s.st_size, s.st_mtime_ns, changed, s.st_ino))
-                    if (changed := s.st_ctime_ns) < settled
-                    else UNTRUSTED
-                )
+        for name in os.listdir(real):
+            if name[-3:] != b".md" or (name[0] in b".~" and name.startswith(_EDITOR_LEFTOVERS)):
+                is_all &= name[:1] == b"."
+                continue
+            try:
+                s = stat(name, dir_fd=descriptor)
+            except OSError:
+                stamps[name] = UNTRUSTED
+                continue
+            if not s.st_mode & S_IFREG:
+                is_all = False
+            stamps[name] = (
+                hash((crc32(name, place), s.st_size, s.st_mtime_ns, changed, s.st_ino))
+                if (changed := s.st_ctime_ns) < settled
+                else UNTRUSTED
+            )
     finally:
         os.close(descriptor)
-    return subfolders
+    return stamps, is_all
