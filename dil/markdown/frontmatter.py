@@ -19,6 +19,8 @@ from dil.markdown.yaml_values import MAX_DEPTH, TooDeep, parse_entry
 MAX_HEADER_BYTES = 64 * 1024
 _OPENING = re.compile(r"\ufeff?\s*?^\ufeff?---[ \t]*\r?\n", re.MULTILINE)
 _CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+# A line that starts with a letter starts an entry, whatever comes before it.
+_BLOCK = re.compile(r"[^\n]*+\n(?:(?![A-Za-z])[^\n]*+\n)*+")
 _KEY = re.compile(r"""("[^"\n]*+"|'[^'\n]*+'|[^\s#:\-\[\]{}][^:\n]*+)[ \t]*:""")
 # The # of a tag, or else a quoted text or a comment, in which no # is one.
 _TAG_MARK = (
@@ -52,7 +54,7 @@ def parse(text: str) -> Document:
     try:
         if len(text[start:end].encode(errors="replace")) > MAX_HEADER_BYTES:
             raise TooDeep
-        fields, key_lines = _read_fields(list(_entries(text, start, end)), faults)
+        fields, key_lines = _read_fields(text[start:end], line_at(text, start), faults)
     except TooDeep:
         message = f"has a header over {MAX_HEADER_BYTES // 1024} KB or {MAX_DEPTH} levels"
         faults.append(Fault("header-too-large", 1, message, "Move that data into the body."))
@@ -86,7 +88,6 @@ def _entries(text: str, offset: int, end: int) -> Iterator[Entry]:
         yield Entry(key, start, first, text[start:stop])
 
 
-@lru_cache(maxsize=4096)
 def _key_of(line: str) -> str:
     named = _KEY.match(line.lstrip())
     return named[1].strip("\"' \t") if named else ""
@@ -112,35 +113,45 @@ def _margin(found: list[Entry]) -> str:
 
 
 def _read_fields(
-    found: list[Entry], faults: list[Fault]
+    header: str, line: int, faults: list[Fault]
 ) -> tuple[dict[str, Value], dict[str, int]]:
     fields: dict[str, Value] = {}
     key_lines: dict[str, int] = {}
-    margin = len(_margin(found))
+    for block in _BLOCK.findall(header):
+        found, length = _read_block(block, len(block) == len(header))
+        for key, below, value, is_yaml in found:
+            if not is_yaml:
+                remedy = 'Start the line with key: "value"; write \\" for " and \\\\ for \\.'
+                message = "has a header line that is not valid YAML"
+                faults.append(Fault("invalid-yaml", line + below, message, remedy))
+            if key and key not in fields:
+                fields[key], key_lines[key] = value, line + below
+            elif key and fields[key] != value:
+                remedy = "Run `dil reconcile`, or delete the line that is wrong."
+                message = f"gives '{key}' two values"
+                faults.append(Fault("repeated-key", line + below, message, remedy))
+        line += length
+    return fields, key_lines
+
+
+# Most header lines recur in file after file, so callers share these values and never change them.
+@lru_cache(maxsize=8192)
+def _read_block(block: str, is_whole: bool) -> tuple[list[tuple[str, int, Value, bool]], int]:
+    """Each entry's key, line from 0, value and soundness; and the block's number of lines."""
+    found = list(_entries(block, 0, len(block)))
+    margin = len(_margin(found)) if is_whole else 0
+    read = []
     for entry in found:
         value, is_yaml, _ = read_entry(entry)
-        if not is_yaml or entry.source[margin] in " \t":
-            remedy = 'Start the line with key: "value"; write \\" for " and \\\\ for \\.'
-            message = "has a header line that is not valid YAML"
-            faults.append(Fault("invalid-yaml", entry.line, message, remedy))
-        if entry.key and entry.key not in fields:
-            fields[entry.key], key_lines[entry.key] = value, entry.line
-        elif entry.key and fields[entry.key] != value:
-            remedy = "Run `dil reconcile`, or delete the line that is wrong."
-            message = f"gives '{entry.key}' two values"
-            faults.append(Fault("repeated-key", entry.line, message, remedy))
-    return fields, key_lines
+        read.append(
+            (entry.key, entry.line - 1, value, is_yaml and entry.source[margin] not in " \t")
+        )
+    return read, block.count("\n")
 
 
 def read_entry(entry: Entry) -> tuple[Value, bool, str]:
     """The entry's value, whether it is valid YAML, and the comment that ends its only line."""
-    return _read(entry.key, entry.source)
-
-
-# Most header lines recur in file after file, so callers share these values and never change them.
-@lru_cache(maxsize=4096)
-def _read(key: str, source: str) -> tuple[Value, bool, str]:
-    source = with_lf(source).strip()
+    key, source = entry.key, with_lf(entry.source).strip()
     if key == "tags":
         # YAML would take a #tag for the start of a comment.
         if words := re.fullmatch(r"""tags:([^\["'#\n]*+#[^\s#].*)""", source):

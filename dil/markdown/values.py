@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 
 _MONTHS = (
     "january february march april may june july august september october november december"
@@ -74,7 +75,8 @@ def month_number(name: str) -> int | None:
     return next(months, None) if len(name) >= 3 else None
 
 
+@lru_cache(maxsize=4096)
 def as_day(text: str) -> str | None:
     """The ISO day, if the text can mean exactly one."""
-    days = possible_days(text) if text else []
+    days = possible_days(text)
     return days[0] if len(days) == 1 else None

@@ -75,7 +75,8 @@ def read(vault: Vault, query: Callable[[Database], T], *views: View, among: Amon
     shared: _Scan = vault.scan or _Scan(among)
     if not shared.stamps.by_folder:
         tasks, notes = shared.among != "notes", shared.among != "tasks"
-        shared.stamps = scan.scan(vault, folders, tasks=tasks, notes=notes)
+        with vault.steady_folders():
+            shared.stamps = scan.scan(vault, folders, tasks=tasks, notes=notes)
 
     def answer(path: str) -> T:
         with closing(_connect(path)) as db:
@@ -119,6 +120,7 @@ def discard(vault: Vault) -> None:
 
 def _connect(path: str, wait: float = _BUSY_SECONDS) -> Database:
     db = sqlite3.connect(path, timeout=wait, isolation_level=None)
+    db.execute("PRAGMA page_size = 16384")
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA cache_size = -32000")
@@ -181,11 +183,29 @@ def _refresh(
         cache_tables.start_over(db, fingerprint)
     if db.execute("PRAGMA data_version").fetchone() != version:
         stale = cache_tables.stale(db, stamps, among)
-    by_path = {folder.path: folder for folder in folders}
-    for path in _with_progress(vault, stale, "Reading"):
-        cache_tables.store(db, vault, path, stamps.get(path), by_path)
+    _update(db, vault, folders, {path: stamps.get(path) for path in stale}, views)
+
+
+def _update(
+    db: Database,
+    vault: Vault,
+    folders: list[domains.TaskFolder],
+    stamps: dict[str, int | None],
+    views: Sequence[View] = (),
+) -> None:
+    """Store these files, of which those without a stamp are gone."""
     for view in views:
         _catch_up(db, vault, view)
+    by_path = {folder.path: folder for folder in folders}
+    with vault.steady_folders():
+        for path in _with_progress(vault, [*stamps], "Reading"):
+            if stored := cache_tables.store(db, vault, path, stamps[path], by_path):
+                among = "notes" if stored[1].domain is None else "tasks"
+                for view in views:
+                    if view.among in ("all", among):
+                        view.add(db, *stored)
+    sql = "REPLACE INTO views SELECT ?, ?, IFNULL(MAX(id), 0) FROM records"
+    db.executemany(sql, [(view.name, _code_of(view)) for view in views])
 
 
 def _is_behind(db: Database, view: View) -> bool:
@@ -206,10 +226,6 @@ def _catch_up(db: Database, vault: Vault, view: View) -> None:
     sql = f"SELECT id FROM records WHERE id > ? AND {cache_tables.CONDITIONS[view.among]}"
     for (record_id,) in _with_progress(vault, db.execute(sql, last or (0,)).fetchall(), "Indexing"):
         view.add(db, record_id, record(db, record_id))
-    db.execute(
-        "REPLACE INTO views SELECT ?, ?, IFNULL(MAX(id), 0) FROM records",
-        (view.name, _code_of(view)),
-    )
 
 
 def _with_progress(vault: Vault, items: Sequence[T], verb: str) -> Iterator[T]:
@@ -232,6 +248,5 @@ def note_written(vault: Vault, paths: list[str]) -> None:
         folders = domains.task_folders(vault.root)
         db.execute("BEGIN IMMEDIATE")
         if _is_current(db, _fingerprint(folders)):
-            for path in paths:
-                cache_tables.store(db, vault, path, scan.UNTRUSTED, {f.path: f for f in folders})
+            _update(db, vault, folders, dict.fromkeys(paths, scan.UNTRUSTED))
         db.execute("COMMIT")

@@ -87,7 +87,8 @@ def _storable(path: str) -> str:
 
 def store(
     db: Database, vault: Vault, path: str, stamp: int | None, folders: dict[str, domains.TaskFolder]
-) -> None:
+) -> tuple[int, Record] | None:
+    """Bring a file's row up to date. Returns the id and the record, if the text is new."""
     content = None if stamp is None else records.read_text(vault, path)
     if path != _storable(path):
         content = Fault("not-utf8", 1, "has a name that is not UTF-8", "Rename it.")
@@ -97,10 +98,10 @@ def store(
     if db.execute("SELECT 1 FROM records WHERE path = ?", (path,)).fetchone():
         if _holds(db, path, content):
             db.execute("UPDATE records SET stamp = ? WHERE path = ?", (stamp, path))
-            return
+            return None
         db.execute("DELETE FROM records WHERE path = ?", (path,))
     if content is None:
-        return
+        return None
     record = records.make(path, content, folders)
     document = record.document
     fault = next((f for f in document.faults if f.code != "invalid-yaml"), None)
@@ -112,6 +113,7 @@ def store(
     faults, violations = list(map(tuple, document.faults)), list(map(tuple, record.violations))
     parsed = marshal.dumps((*document[1:-1], faults, violations))
     db.execute("INSERT INTO texts VALUES (?, ?, ?)", (cursor.lastrowid, parsed, document.text))
+    return cursor.lastrowid or 0, record
 
 
 def record(db: Database, record_id: int) -> Record:

@@ -23,8 +23,11 @@ def read_bytes(path: str, limit: int | None = MAX_FILE_BYTES) -> bytes | None:
             raise not_a_file(path)
         if limit is not None and status.st_size > limit:
             raise too_large(path)
-        with open(descriptor, "rb", buffering=0, closefd=False) as file:
-            return file.read()
+        chunks = [os.read(descriptor, status.st_size + 1)]
+        # A file can grow meanwhile, and some file systems return less than was asked for.
+        while chunk := os.read(descriptor, 1 << 16):
+            chunks.append(chunk)
+        return b"".join(chunks)
     finally:
         os.close(descriptor)
 

@@ -1,8 +1,9 @@
 """A vault as one caller holds it. Operations take this as their first argument."""
 
 import os
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property
 from typing import Any
 
 from dil.errors import BadInput, Missing
@@ -21,6 +22,7 @@ class Vault:
     ) -> None:
         self.root, self.source = location
         self._real_root = os.path.join(os.path.realpath(self.root), "")
+        self._is_plain_folder: Callable[[str], bool] = self._is_plain
         self._machine, self._assistant = machine, assistant
         self.model = identity.model()
         self.dry_run = False
@@ -72,12 +74,22 @@ class Vault:
 
     def real(self, path: str) -> str:
         """The file behind a vault path. Refuses one that leads outside, by `..` or a symlink."""
-        real = self._real_root
-        for name in path.split("/"):
-            if name in ("", ".", "..") or os.path.islink(real := real + name):
-                return self._resolved(path)
-            real += "/"
-        return real[:-1]
+        return self._real_root + path if self._is_plain(path) else self._resolved(path)
+
+    def _is_plain(self, path: str) -> bool:
+        folder, slash, name = path.rpartition("/")
+        if name in ("", ".", "..") or (slash and not self._is_plain_folder(folder)):
+            return False
+        return not os.path.islink(self._real_root + path)
+
+    @contextmanager
+    def steady_folders(self) -> Iterator[None]:
+        """While many files are read, ask only once whether each folder is a link."""
+        before, self._is_plain_folder = self._is_plain_folder, cache(self._is_plain)
+        try:
+            yield
+        finally:
+            self._is_plain_folder = before
 
     def holds(self, path: str) -> bool:
         """Whether a path of this system lies inside the vault."""
