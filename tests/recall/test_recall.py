@@ -199,3 +199,9 @@ def test_a_slip_is_forgiven_even_if_the_trash_holds_it(vault, root):
     note(root, "wrong", "kubernetis", "_shared/_trash")
     note(root, "run", "kubernetis", "_shared/logs/tool")
     assert titles(vault, "kubernetis") == titles(vault, "rck") == ["right"]
+
+
+def test_a_note_of_the_category_logs_is_found_among_the_run_logs(vault, root):
+    note(root, "run", "The zeppelin check passed.", "_shared/logs/tool")
+    dil.remember(vault, dil.Draft("Rotation", "Keep zeppelin logs.", shared=True, category="logs"))
+    assert titles(vault, "zeppelin") == ["Rotation"]

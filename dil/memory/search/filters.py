@@ -39,7 +39,6 @@ def allowed_by(vault: Vault, filters: Filters) -> Allowed:
             f"{negation} ({' OR '.join(['instr(path, ?) = 1'] * len(prefixes)) or 0})", *prefixes
         )
 
-    require("path NOT GLOB '_shared/logs/*' AND path NOT GLOB '_shared/domains/*/logs/*'")
     if not filters.include_all:
         require(
             "NOT shelved" if filters.folders else "NOT shelved AND path NOT GLOB '_shared/_meta/*'"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from dil.markdown.values import as_key, as_list
 from dil.memory.words import UNSPACED
-from dil.vault import cache, layout
+from dil.vault import cache, layout, projects
 from dil.vault.note_table import Note, note_of
 from dil.vault.records import Record
 
@@ -60,14 +60,22 @@ def _rows(body: str) -> Iterator[str]:
     yield body[start:]
 
 
+def _is_run_log(record: Record) -> bool:
+    """What a tool of the original left in a folder of logs, and no agent filed there as a note."""
+    is_there = "/logs/" in record.path and re.match("_shared/(domains/[^/]+/)?logs/", record.path)
+    return bool(is_there) and not record.document.get("category")
+
+
 def _add(db: cache.Database, record_id: int, record: Record) -> None:
     document = record.document
-    if layout.conflict_original(record.path) or not document.text:
+    if layout.conflict_original(record.path) or not document.text or _is_run_log(record):
         return
     note = note_of(record_id, record)
     folder = record.path.rpartition("/")[0].rpartition("/")[2].lower()
     kind = "task" if record.domain is not None else note.type or folder
-    note = note._replace(type=kind, project=note.project or "general", tags=as_key(note.tags))
+    note = note._replace(
+        type=kind, project=note.project or projects.GENERAL, tags=as_key(note.tags)
+    )
     db.execute(f"INSERT INTO facets VALUES ({'?, ' * len(note)}?)", (*note, record.domain))
     body = document.body.lstrip()
     first, _, rest = body.partition("\n")
@@ -91,6 +99,7 @@ SEARCH = cache.View(
             tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'")""",
         f"""CREATE TABLE facets (record INTEGER PRIMARY KEY, {", ".join(Note._fields[1:])},
             task_domain)""",
+        "CREATE INDEX facets_of_tasks ON facets (task_id)",
     ],
     _add,
     f"""DELETE FROM facets WHERE record = old.id; DELETE FROM search
