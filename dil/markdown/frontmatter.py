@@ -13,7 +13,15 @@ from dil.errors import BadInput
 from dil.markdown.document import UNSAFE_TO_EDIT, Document, Fault, Value
 from dil.markdown.scalars import Writable, render_entry
 from dil.markdown.sections import conflict_marker
-from dil.markdown.text import BOM, CONTROL, in_style_of, indent_of, line_at, lines_of, with_lf
+from dil.markdown.text import (
+    BOM,
+    in_style_of,
+    indent_of,
+    line_at,
+    lines_of,
+    with_lf,
+    without_controls,
+)
 from dil.markdown.yaml_values import MAX_DEPTH, TooDeep, parse_entry
 
 MAX_HEADER_BYTES = 64 * 1024
@@ -173,7 +181,7 @@ def _misreads_title(key: str, typed: str, value: Value) -> bool:
     if key != "title":
         return False
     if typed.startswith(('"', "'")) and isinstance(value, str):
-        return "\\" in typed and re.search(CONTROL, value) is not None
+        return "\\" in typed and without_controls(value) != value
     return True
 
 

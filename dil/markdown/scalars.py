@@ -8,6 +8,8 @@ from dil import clock
 
 Writable = str | int | Sequence["Writable"] | Mapping[str, "Writable"]
 
+_FORBIDDEN = (*range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF)
+_ESCAPES = {code: f"\\u{code:04x}" for code in _FORBIDDEN}
 _NOT_TEXT = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 
@@ -19,9 +21,7 @@ class Verbatim(str):
 
 def quoted(text: str) -> Verbatim:
     # A JSON string is a YAML string, once the characters that YAML forbids are escaped too.
-    forbidden = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
-    literal = json.dumps(text, ensure_ascii=False)
-    return Verbatim(re.sub(forbidden, lambda found: f"\\u{ord(found[0]):04x}", literal))
+    return Verbatim(json.dumps(text, ensure_ascii=False).translate(_ESCAPES))
 
 
 def _inline(value: Writable) -> str:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from dil.markdown.text import BOM, CONTROL, newline_of, terminated
+from dil.markdown.text import BOM, newline_of, terminated, without_controls
 from dil.markdown.values import as_word
 
 
 def render_row(cells: Iterable[str]) -> str:
-    escaped = (re.sub(f"\r\n|{CONTROL}", " ", cell).replace("|", "\\|") for cell in cells)
+    escaped = (without_controls(cell).replace("|", "\\|") for cell in cells)
     return "| " + " | ".join(escaped) + " |"
 
 

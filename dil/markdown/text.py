@@ -4,7 +4,13 @@ import re
 
 BOM = "\ufeff"
 # What no one-line value may hold: control characters and Unicode's own line breaks.
-CONTROL = "[\x00-\x1f\x7f-\x9f\u2028\u2029]"
+_CONTROL = "[\x00-\x1f\x7f-\x9f\u2028\u2029]"
+
+
+def without_controls(text: str) -> str:
+    """The text with a space for each control character or line break."""
+    # Nearly all text passes this test, which spares a command from compiling the pattern.
+    return text if text.isprintable() else re.sub(f"\r\n|{_CONTROL}", " ", text)
 
 
 def lines_of(text: str) -> list[str]:

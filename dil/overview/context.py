@@ -22,6 +22,8 @@ _BRIEF_TEXT = 300
 _LISTED = 10
 _RECENT = 1000  # the notes among which those that matter most are sought
 _SHORTEST_ITEM = 30
+# The original's scripts write the last of these into every note.
+_OF_NO_PROJECT = ("", projects.GENERAL, "clawvault")
 
 
 class Context(NamedTuple):
@@ -118,7 +120,7 @@ class _Notes:
 
     def titles(self, project: str) -> Part:
         where = f"{note_table.IS_MEMORY} AND type != 'handoff' AND path != ?"
-        where += " AND (? IN (project, 'general') OR project IN ('', 'general', 'clawvault'))"
+        where += f" AND (? IN (project, '{projects.GENERAL}') OR project IN {_OF_NO_PROJECT})"
         order = f"""project != ?, NOT {self.is_near}, instr(path, 'profiles/') = 0,
             priority NOT IN ('critical', 'high', 'notable'),
             type NOT IN ('preference', 'decision', 'lesson', 'commitment'), updated DESC, path"""

@@ -46,5 +46,5 @@ def _checked_out(repo: Repo, url: str) -> tuple[str, Receipt]:
     for path, _, mode in cloned.difference(None, "HEAD"):
         if mode.startswith(_REGULAR_FILE):
             files.flush(place := os.path.join(cloned.work_tree, path))
-            receipt.append(Proof(path, "create", files.digest(files.read_bytes(place, None)), ""))
+            receipt.append(Proof(path, "create", files.digest_at(place), ""))
     return cloned.work_tree, receipt

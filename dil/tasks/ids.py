@@ -13,15 +13,15 @@ from dil.vault.transaction import Transaction
 
 def numbers_in_use(transaction: Transaction, prefix: str) -> list[int]:
     """What file names, the index and the log show, so that a lost task keeps its id."""
-    folders = domains.task_folders(transaction.vault.root)
-    listings = {folder.path: transaction.names(folder.path) for folder in folders}
-    names = [name for listed in listings.values() for name in listed]
-    names += [task_id for _, task_id in store.oddly_named(transaction, listings)]
-    number = rf"{re.escape(prefix)}-([0-9]{{1,18}})"
-    found = re.findall(rf"\n{number}", "\n" + "\n".join(names))
-    found += re.findall(rf"\n\| *{number} *\|", transaction.read(layout.TASK_INDEX) or "")
-    logged = ledger.created_numbers(transaction.vault.read(layout.TASK_LOG) or "", prefix)
-    return list({*map(int, set(found)), *logged})
+    listings = store.listings(transaction)
+    held = (f"\n{task_id}" for _, task_id in store.oddly_named(transaction, listings))
+    number = rf"{re.escape(prefix)}-([0-9]{{1,18}}+)"
+    found = {
+        *re.findall(rf"\n{number}", "".join([*listings.values(), *held])),
+        *re.findall(rf"\n\| *+{number} *+\|", transaction.read(layout.TASK_INDEX) or ""),
+        *ledger.created_digits(transaction.vault.read(layout.TASK_LOG) or "", prefix),
+    }
+    return list(map(int, found))
 
 
 def allocate(transaction: Transaction, domain: Domain) -> tuple[str, str | None]:

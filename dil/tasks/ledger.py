@@ -44,8 +44,11 @@ def transitions(log_text: str) -> Iterator[Transition]:
             yield Transition(offset, cells[3], found[1], found[2])
 
 
-def created_numbers(log_text: str, prefix: str) -> list[int]:
-    """The numbers that the log shows were given out."""
+def created_digits(log_text: str, prefix: str) -> list[str]:
+    """The numbers that the log shows were given out, as they are spelled there."""
     name = re.escape(prefix)
-    found = re.findall(rf"{name}-(?<![A-Z]{name}-)([0-9]{{1,18}}) *\| *create *\|", log_text)
-    return list(map(int, found))
+    return re.findall(rf"{name}-(?<![A-Z]{name}-)([0-9]{{1,18}}+) *+\| *+create *+\|", log_text)
+
+
+def created_numbers(log_text: str, prefix: str) -> set[int]:
+    return set(map(int, created_digits(log_text, prefix)))

@@ -176,10 +176,9 @@ def _row_fits(row: Row, cells: list[str], domain: Domain) -> bool:
     if cells[7].startswith(f"{domain.task_dir}/archived/"):
         return True
     places = (f"_shared/tasks/{domain.name}", f"{domain.task_dir}/active")
-    if cells[7] in (f"{place}/{row.id}.md" for place in places):
-        cells[7] = wanted[7]
-    cells[2:4] = map(as_word, cells[2:4])
-    return [as_day(cell) or cell for cell in cells] == [as_day(cell) or cell for cell in wanted]
+    path = wanted[7] if cells[7] in (f"{place}/{row.id}.md" for place in places) else cells[7]
+    clean = [*cells[:2], *map(as_word, cells[2:4]), *cells[4:7], path, *cells[8:]]
+    return [as_day(cell) or cell for cell in clean] == [as_day(cell) or cell for cell in wanted]
 
 
 _LINKS = {"parent_task_id": ("parent", "--parent"), "blocked_by": ("blocker", "--blocked-by")}

@@ -1,5 +1,6 @@
 """The queue: the tasks that a caller is free to start, the most pressing first."""
 
+import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from dil.vault import Vault, cache, domains
 # Who has a released task, in a domain that names no default owner.
 NOBODY = "unassigned"
 UNSTARTED = ("todo", "assigned")
+# The fields that decide whether a task is ready: its blockers, and all that `Taker` looks at.
+_DECIDING = "status, owner, domain, claimed_by, claimed_until, blocked_by"
 
 
 class Taker(NamedTuple):
@@ -53,16 +56,18 @@ def ready(
     where, parameters = condition(vault, filters or TaskFilters())
     where += f" AND (status IN {UNSTARTED} OR claimed_by != '')"
     caller = taker(vault)
-    # Only these can be offered, which spares loading the rest.
-    owners = ["", NOBODY, caller.name, *caller.default_owners.values()]
-    where += f" AND (claimed_by != '' OR owner COLLATE NOCASE IN ({', '.join('?' * len(owners))}))"
-    parameters += owners
 
     def read(db: cache.Database) -> Listed:
-        free = list(filter(caller.is_offered, table.select(db, where, parameters, PRESSING_FIRST)))
+        # Tasks that agree in the deciding fields are offered alike, so one stands for them all.
+        each = f"SELECT record FROM tasks WHERE readable AND {where} GROUP BY {_DECIDING}"
+        free = list(filter(caller.is_offered, table.select(db, f"record IN ({each})", parameters)))
         ended = _ended_ids(db) if any(task.blocked_by for task in free) else set()
-        tasks = [task for task in free if ended.issuperset(task.blocked_by)]
-        return Listed(len(tasks), tasks[offset:][: limit or None], cache.problems(db, "tasks"))
+        paths = json.dumps([task.path for task in free if ended.issuperset(task.blocked_by)])
+        alike = f"""{where} AND ({_DECIDING}) IN (SELECT {_DECIDING} FROM tasks
+            WHERE record IN (SELECT id FROM records WHERE path {cache.LISTED}))"""
+        values = [*parameters, paths]
+        tasks = table.select(db, alike, values, PRESSING_FIRST, limit and limit + offset)
+        return Listed(table.count(db, alike, values), tasks[offset:], cache.problems(db, "tasks"))
 
     return cache.read(vault, read, table.TASKS, among="tasks")
 

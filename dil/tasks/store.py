@@ -26,18 +26,20 @@ def paths_of(transaction: Transaction, task_id: str) -> list[str]:
     named = [f"{folder.path}/{task_id}.md" for folder in folders]
     if found := [path for path in named if transaction.exists(path)]:
         return found
-    listings = {folder.path: transaction.names(folder.path) for folder in folders}
-    return [path for path, held in oddly_named(transaction, listings) if held == task_id]
+    found_ids = oddly_named(transaction, listings(transaction))
+    return [path for path, held in found_ids if held == task_id]
 
 
-def oddly_named(
-    transaction: Transaction, listings: dict[str, list[str]]
-) -> Iterator[tuple[str, str]]:
+def listings(transaction: Transaction) -> dict[str, str]:
+    """The names in each task folder, every one between two line breaks."""
+    folders = domains.task_folders(transaction.vault.root)
+    return {f.path: "\n".join(["", *transaction.names(f.path), ""]) for f in folders}
+
+
+def oddly_named(transaction: Transaction, listed: dict[str, str]) -> Iterator[tuple[str, str]]:
     """The path and id of each task file that a person named in their own way."""
-    for folder, names in listings.items():
-        for name in re.findall(
-            rf"\n(?!{layout.TASK_ID}\.md\n|index\.md\n)(.*\.md)(?=\n)", "\n".join(["", *names, ""])
-        ):
+    for folder, names in listed.items():
+        for name in re.findall(rf"\n(?!{layout.TASK_ID}\.md\n|index\.md\n)(.*\.md)(?=\n)", names):
             path = f"{folder}/{name}"
             try:
                 text = "" if layout.conflict_original(path) else transaction.vault.read(path)

@@ -47,8 +47,9 @@ TASKS = cache.View(
         "CREATE INDEX tasks_by_kind ON tasks (kind, number)",
         "CREATE INDEX lost_claims ON tasks (record) WHERE claim_lost_by != ''",
         # The rows are wide, and most questions are about a few fields of the open ones.
-        f"""CREATE INDEX open_tasks ON tasks (readable, archived, status, owner, claimed_by,
-            priority, due, effort, created_at, name_order, path) WHERE {IS_OPEN}""",
+        f"""CREATE INDEX open_tasks ON tasks (readable, archived, status, owner, domain,
+            claimed_by, claimed_until, blocked_by, priority, due, effort, created_at, name_order,
+            path) WHERE {IS_OPEN}""",
         "CREATE INDEX unreadable_tasks ON tasks (record) WHERE NOT readable",
     ],
     _add,

@@ -125,8 +125,8 @@ def folder_for_new_task(root: str, domain: Domain) -> str:
     """`active/`, unless the domain has only a flat folder."""
     for folder in task_folders(root):
         if folder.domain == domain.name and not folder.archived:
-            names = files.list_names(os.path.join(root, folder.path))
-            is_unused_parent = folder.path == domain.task_dir and "archived" in names
-            if not is_unused_parent or any(name.endswith(".md") for name in names):
+            is_flat = folder.path == domain.task_dir
+            names = files.list_names(os.path.join(root, folder.path)) if is_flat else []
+            if "archived" not in names or any(name.endswith(".md") for name in names):
                 return folder.path
     return f"{domain.task_dir}/active"

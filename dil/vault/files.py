@@ -3,31 +3,36 @@
 import errno
 import os
 import stat
+from collections.abc import Iterator
 
 from dil.errors import BadInput
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
+_CHUNK_BYTES = 1 << 16
 TEMPORARY_SUFFIX = ".dil-tmp"
 
 
 def read_bytes(path: str, limit: int | None = MAX_FILE_BYTES) -> bytes | None:
     """The file's bytes, or None if there is no such file."""
     try:
-        # Without O_NONBLOCK, opening a FIFO would wait for a writer for ever.
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        return b"".join(_chunks(path, limit))
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def _chunks(path: str, limit: int | None, most: int = 1 << 30) -> Iterator[bytes]:
+    # Without O_NONBLOCK, opening a FIFO would wait for a writer for ever.
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise not_a_file(path)
         if limit is not None and status.st_size > limit:
             raise too_large(path)
-        chunks = [os.read(descriptor, status.st_size + 1)]
-        # A file can grow meanwhile, and some file systems return less than was asked for.
-        while chunk := os.read(descriptor, 1 << 16):
-            chunks.append(chunk)
-        return b"".join(chunks)
+        size = min(status.st_size + 1, most)
+        while chunk := os.read(descriptor, size):
+            yield chunk
+            size = _CHUNK_BYTES
     finally:
         os.close(descriptor)
 
@@ -77,6 +82,19 @@ def digest(data: bytes | None) -> str | None:
     from hashlib import sha256
 
     return None if data is None else sha256(data).hexdigest()
+
+
+def digest_at(path: str) -> str | None:
+    """The digest of a file, which may be a log too long to hold in memory."""
+    from hashlib import sha256
+
+    hasher = sha256()
+    try:
+        for chunk in _chunks(path, None, _CHUNK_BYTES):
+            hasher.update(chunk)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return hasher.hexdigest()
 
 
 def write_new(path: str, data: bytes, like: str | None = None) -> None:

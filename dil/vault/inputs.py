@@ -1,10 +1,9 @@
 """Text from a caller, checked before it comes near a file."""
 
-import re
 from typing import Protocol
 
 from dil.errors import BadInput
-from dil.markdown.text import BOM, CONTROL, with_lf
+from dil.markdown.text import BOM, with_lf, without_controls
 from dil.markdown.values import as_tags
 from dil.vault import files, secrets
 
@@ -42,7 +41,7 @@ def line(caller: Caller, value: str, what: str, *, required: bool = False) -> st
         message = f"{what.capitalize()} is over the limit of {MAX_LINE:,} characters"
         raise BadInput("too-long", message, "Shorten it, and put the rest in the text.")
     value = text(caller, value, what).strip()
-    if re.search(CONTROL, value):
+    if without_controls(value) != value:
         message = f"{what.capitalize()} holds a line break or a control character"
         raise BadInput("not-one-line", message, "Write it on one line, with spaces for tabs.")
     if required and not value:

@@ -133,7 +133,7 @@ def recover_if_free(vault: Vault) -> None:
 
 
 def _digest_at(vault: Vault, path: str) -> str | None:
-    return files.digest(files.read_bytes(vault.real(path), None))
+    return files.digest_at(vault.real(path))
 
 
 def _waiting_at(vault: Vault, step: Step) -> str:
@@ -190,12 +190,11 @@ def _put(vault: Vault, step: Step, changed: list[str]) -> bool:
     target = vault.real(step.path)
     changed += files.make_folder(os.path.dirname(target))
     source = _waiting_at(vault, step)
-    data = files.read_bytes(target, None)
-    if files.digest(data) in (step.before, step.after):
+    if files.digest_at(target) in (step.before, step.after):
         files.move(source, target)
     elif step.rows is None:
         return False
-    elif data is None:
+    elif (data := files.read_bytes(target, None)) is None:
         files.move(source, target)
     else:
         text = tables.put_rows(data.decode(errors="surrogateescape"), step.rows)

@@ -144,8 +144,10 @@ class Transaction:
                 self._reversal(changes, contents) if undoable else None,
             )
             journal.commit(self.vault, journal.Journal(entry, steps, self._appends()), contents)
-        self.receipt += [self._proof(path, change.action) for path, change in changes.items()]
-        self.receipt += [self._log_proof(path) for path in self._logs]
+        self.receipt += [self._proof(p, c.action, contents.get(p)) for p, c in changes.items()]
+        self.receipt += [
+            self._proof_of_row(p, "log", rows[0]) for p, (rows, _) in self._logs.items()
+        ]
 
     def _reversal(
         self, changes: dict[str, _Change], contents: dict[str, bytes]
@@ -200,23 +202,21 @@ class Transaction:
             appends.append(journal.Append(path, size, rows, blank))
         return appends
 
-    def _proof(self, path: str, action: str) -> Proof:
-        text = self._changes[path].text
-        data = None if text is None else text.encode()
+    def _proof(self, path: str, action: str, data: bytes | None) -> Proof:
+        if data is not None and path in self._indexes:
+            row = next(filter(None, reversed(self._indexes[path][0].values())), "")
+            return self._proof_of_row(path, action, row, data)
         if data is not None and not self.vault.dry_run:
             data = self.vault.read_bytes(path)
         if data is None:
             return Proof(path, action, None, "")
-        if path in self._indexes:
-            excerpt = next(filter(None, reversed(self._indexes[path][0].values())), "")
-        else:
-            excerpt = excerpts.of_change(self._seen[path], data.decode(errors="replace"))
+        excerpt = excerpts.of_change(self._seen[path], data.decode(errors="replace"))
         return Proof(path, action, files.digest(data), shorten(excerpt, excerpts.WIDTH))
 
-    def _log_proof(self, path: str) -> Proof:
-        data = None if self.vault.dry_run else self.vault.read_bytes(path)
-        first_row = shorten(self._logs[path][0][0], excerpts.WIDTH)
-        return Proof(path, "log", files.digest(data), first_row)
+    def _proof_of_row(self, path: str, action: str, row: str, data: bytes | None = None) -> Proof:
+        is_dry = self.vault.dry_run
+        digest = files.digest(data) if is_dry else files.digest_at(self.vault.real(path))
+        return Proof(path, action, digest, shorten(row, excerpts.WIDTH))
 
 
 def transact(

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import stat
 import sys
 from pathlib import Path
@@ -63,6 +64,51 @@ def test_a_hand_edit_shows_in_the_next_answer_at_the_same_size_and_time(
     assert found("Weekend") == ["renamed.md"]
     (root / "renamed.md").unlink()
     assert found("Weekend") == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_cache_follows_any_run_of_changes_to_settled_files(cli, root, vault, monkeypatch, seed):
+    def cached():
+        sql = "SELECT path, text FROM records JOIN texts USING (id) WHERE path GLOB 'x/*'"
+        return dict(cache.read(vault, lambda db: db.execute(sql).fetchall()))
+
+    def on_disk():
+        found = (path for path in root.glob("x/**/*.md") if path.is_file())
+        return {str(path.relative_to(root)): path.read_text() for path in found}
+
+    def swap(one, other):
+        spare = one.rename(root / "spare")
+        other.rename(one)
+        spare.rename(other)
+
+    monkeypatch.setattr(scan, "_TICK_NS", 0)
+    pick = random.Random(seed).choice
+    for step in range(40):
+        write(root, f"x/{pick(['a', 'b.md', 'a/ü'])}/{step}.md", f"Text {step}")
+        write(root, f"x/{step}.md", "Spare")
+        assert cached() == on_disk()
+        one, other = root / pick(sorted(on_disk())[1:]), root / min(on_disk())
+        match pick(["edit", "delete", "swap", "link", "rename the folder", "write"]):
+            case "edit":
+                one.write_text(f"Edited in step {step}")
+            case "delete":
+                one.unlink()
+            case "swap":
+                swap(one, other)
+            case "link":
+                os.link(one, one.with_name(f"twin{step}.md"))
+            case "rename the folder":
+                folder = pick(sorted(path for path in root.glob("x/*") if path.is_dir()))
+                folder.rename(folder.with_name(f"moved{step}"))
+            case "write":
+                cli("remember", f"Fact {step}", "--text", "It holds.")
+        assert cached() == on_disk()
+
+
+def test_a_name_that_is_not_utf8_is_named_by_every_read(cli, root):
+    write(root, os.fsdecode(b"x/caf\xe9.md"), "zeppelin")
+    for _ in range(3):
+        assert [p["code"] for p in cli.json("recall", "zeppelin")["problems"]] == ["not-utf8"]
 
 
 def test_scans_skip_dot_folders_and_the_leftovers_of_editors(cli, root):

@@ -163,8 +163,12 @@ class Pool:
             ON record = search.rowid >> {ROW_BITS} WHERE {condition} AND {self.allowed.where}
             ORDER BY bm25(search, 3, 1), updated DESC, path, search.rowid LIMIT ?"""
         values = (_any_of(terms), *parameters, *self.allowed.parameters)
-        found = self.db.execute(sql, (*values, self.wanted + (1 << ROW_BITS)))
-        return _one_for_each_record(row for (row,) in found)[: self.wanted]
+        # A short list is quicker to keep in order, unless one long record fills it with its rows.
+        for limit in (2 * self.wanted, self.wanted + (1 << ROW_BITS)):
+            found = [row for (row,) in self.db.execute(sql, (*values, limit))]
+            if len(best := _one_for_each_record(found)) >= self.wanted or len(found) < limit:
+                break
+        return best[: self.wanted]
 
 
 def rows_of_tasks(db: Database, ids: list[str]) -> list[int]:
