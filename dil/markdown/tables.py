@@ -21,19 +21,31 @@ def split_row(line: str) -> list[str] | None:
         cells = [cell.replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line)]
     else:
         cells = line.split("|")
-    return [cell.strip() for cell in (cells[1:] if cells[-1] else cells[1:-1])]
+    return list(map(str.strip, cells[1:] if cells[-1] else cells[1:-1]))
 
 
 def is_separator(cells: list[str]) -> bool:
-    return all(cell and not cell.strip("-:") for cell in cells)
+    return not "".join(cells).strip("-:") and all(cells)
 
 
 def rows(text: str) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row that is no separator. Header rows are included."""
-    for number, line in enumerate(text.split("\n"), 1):
-        cells = split_row(line)
+    for number, line in enumerate(re.finditer(".*\n?", text), 1):
+        cells = split_row(line[0])
         if cells and not is_separator(cells):
             yield number, cells
+
+
+def around_rows(text: str) -> tuple[str, str]:
+    """The lines above the first row, and the other lines that are no rows."""
+    parts: list[list[str]] = [[], []]
+    is_below = False
+    for line in re.finditer(".*\n?", text):
+        if split_row(line[0]) is None:
+            parts[is_below].append(line[0])
+        else:
+            is_below = True
+    return "".join(parts[0]), "".join(parts[1])
 
 
 def rows_with(text: str, needle: str) -> Iterator[tuple[int, list[str]]]:

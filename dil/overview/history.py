@@ -1,6 +1,7 @@
 """Who changed what, from the task log and the log of every scope."""
 
 import os
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -66,7 +67,7 @@ def _events(log: str, text: str) -> Iterator[Event]:
             if log != layout.TASK_LOG:
                 change, reason = "", change
             if not change.startswith("counter "):
-                yield Event._make((*cells[:5], change, reason, log))
+                yield Event._make(map(sys.intern, (*cells[:5], change, reason, log)))
 
 
 def _names_of(vault: Vault, ref: str, logged: set[str]) -> set[str]:

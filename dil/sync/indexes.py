@@ -47,12 +47,14 @@ def derive_task_index(plan: Plan, entries: Mapping[str, Entry], waiting: Collect
     current = plan.text(path)
     if texts and texts != [current]:
         current = logs.with_rows(texts, sorted(logs.unite(map(logs.rows_of, texts))))
-    rows = {row[0]: tables.render_row(row) for row in logs.rows_of(current or "")}
+    kept = (
+        row for row in logs.rows_of(current or "") if row[0] in waiting or row[0] not in entries
+    )
+    rows = {row[0]: tables.render_row(row) for row in kept}
     listed = {}
     for task_id, place, document in [*_unplaced(plan, entries), *(e[:3] for e in entries.values())]:
-        keeps_row = task_id in rows and (task_id in waiting or task_id not in entries)
-        if keeps_row or document.get("task_id"):
-            row = rows[task_id] if keeps_row else index_row(place, document)
+        if task_id in rows or document.get("task_id"):
+            row = rows.get(task_id) or index_row(place, document)
             listed[task_id] = rebuild.Listed(place, task_id, row)
     if path not in plan.unreadable:
         text = rebuild.mended_index(current, listed.values(), list(plan.folders.values()))
@@ -93,17 +95,24 @@ def needs_row(path: str, document: Document) -> bool:
     )
 
 
+def listed_title(path: str, document: Document) -> str | None:
+    is_listed = path.endswith(".md") and document.text and needs_row(path, document)
+    return records.title_of(path, document) if is_listed else None
+
+
 def derive_scope_indexes(plan: Plan, known: Sequence[str]) -> None:
     """Drop the rows of notes that are gone, and add rows for those that have none."""
     notes: dict[str, dict[str, str]] = {scope: {} for scope in known}
     task_roots = ("_shared/tasks/", *(f"{d.task_dir}/" for d in plan.domains.values()))
     present = {path for path in (*plan.found, *plan.texts) if plan.text(path) is not None}
+    present.update(plan.resting)
     for path in sorted(present):
         scope = layout.SHARED if path.startswith("_shared/") else "/".join(path.split("/")[:2])
-        if scope in notes and path.endswith(".md") and not path.startswith(task_roots):
+        if scope in notes and not path.startswith(task_roots):
             document = plan.document(path)
-            if document and document.text and needs_row(path, document):
-                notes[scope][path] = records.title_of(path, document)
+            title = listed_title(path, document) if document else plan.resting[path]
+            if title is not None:
+                notes[scope][path] = title
     keys = {*map(as_key, present), *(as_key(f"{scope}/{layout.SCOPE_INDEX}") for scope in known)}
     for scope, titles in notes.items():
         path = f"{scope}/{layout.SCOPE_INDEX}"

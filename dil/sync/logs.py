@@ -16,7 +16,9 @@ def _is_data(cells: list[str] | None) -> bool:
 
 
 def rows_of(text: str) -> list[Row]:
-    return [tuple(cells) for _, cells in tables.rows(text) if _is_data(cells)]
+    # Most cells recur, and a long log would fill the memory with their copies.
+    shared = dict[str, str]().setdefault
+    return [tuple(map(shared, cells, cells)) for _, cells in tables.rows(text) if _is_data(cells)]
 
 
 def unite(versions: Iterable[Iterable[Row]]) -> list[Row]:

@@ -30,7 +30,7 @@ def plan_notes(plan: Plan, paths: list[str]) -> None:
     moves = [
         (source, path)
         for path in paths
-        for source in as_list(plan.versions[path][0].document.fields.get("previous_paths"))
+        for source in sources_of(plan, path)
         if source in known and source != path
         # An edit beats the trash, and a profile lives on beside its archived forms.
         if not layout.is_trashed(path) and not layout.is_profile(source)
@@ -39,6 +39,11 @@ def plan_notes(plan: Plan, paths: list[str]) -> None:
         traffic = _traffic(plan)
         for source, target in moves:
             _follow(plan, source, target, traffic)
+
+
+def sources_of(plan: Plan, path: str) -> list[str]:
+    """Where a record was before it was moved."""
+    return as_list(plan.versions[path][0].document.fields.get("previous_paths"))
 
 
 def _merge(plan: Plan, path: str, versions: list[Version]) -> None:

@@ -1,6 +1,6 @@
 """What a reconcile has found and what it means to do. Nothing here touches the disk."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from dil.markdown import frontmatter
@@ -27,6 +27,10 @@ class Plan:
         # Each file as it was found, and the versions of it by the path that it should have.
         self.found: dict[str, Document] = {}
         self.versions: dict[str, list[Version]] = {}
+        # The notes that are left unread, each with the title that its scope's index should list.
+        self.resting: dict[str, str | None] = {}
+        # Has those of these paths that rest read, so that they are among the versions too.
+        self.wake: Callable[[Iterable[str]], None] = lambda _paths: None
         # Paths with a version that cannot be read. They are left as they are.
         self.unreadable: set[str] = set()
         # What is to be written. None removes a file.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from dil.errors import Conflict
 from dil.markdown import sections
 from dil.results import Finding, Receipt
-from dil.sync import indexes, lost_notes, needed, notes, registries
+from dil.sync import indexes, lost_notes, needed, notes, registries, resting
 from dil.sync.plan import Change, Plan
 from dil.sync.survey import survey, survey_of_domains
 from dil.sync.tasks import TaskRepair
@@ -46,7 +46,7 @@ def reconcile(vault: Vault, *, settled: bool = False, renumber: bool = True) -> 
         if vault.dry_run or not first.changes:
             return first
     # Filling the cache can take long, so that is done before the lock is taken.
-    cache.read(vault, lambda _db: None)
+    cache.read(vault, lambda _db: None, resting.RESTING)
 
     def plan(transaction: Transaction) -> Reconciled:
         return stage(transaction, settled=settled, renumber=renumber)
@@ -88,6 +88,7 @@ def stage(
 
 
 def _plan_the_rest(plan: Plan) -> None:
+    plan.wake(source for path in plan.versions for source in notes.sources_of(plan, path))
     records = []
     for path in sorted(plan.versions):
         is_in_task_folder = plan.folder_of(path) is not None

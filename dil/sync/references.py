@@ -36,7 +36,8 @@ class References:
     def follow(self, plan: Plan, tasks: list[Task]) -> list[Task]:
         """Rewrite the versions of the plan's notes, and return the tasks with theirs rewritten."""
         self._note_absent({task.first_id for task in tasks})
-        for path in list(plan.versions) if self.open else ():
+        plan.wake(plan.resting if self.open else ())
+        for path in sorted(plan.versions) if self.open else ():
             if not plan.folder_of(path) and not layout.is_bookkeeping(path):
                 for was in plan.versions.pop(path):
                     version = self._in_note(was)

@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from dil.errors import DilError
 from dil.markdown import frontmatter
-from dil.markdown.document import Document, Fault
+from dil.markdown.document import Fault
 from dil.markdown.text import BOM
 from dil.results import Finding
-from dil.sync import blends, needed, registries
+from dil.sync import blends, needed, registries, resting
 from dil.sync.plan import Plan
 from dil.sync.versions import OURS, THEIRS, Version, Versions, split
 from dil.vault import cache, domains, layout, records
@@ -22,26 +22,44 @@ _LEFT_ALONE = (*records.UNREADABLE, "header-too-large")
 def survey(transaction: Transaction, contested: Mapping[str, Versions], settled: bool) -> Plan:
     vault, plan = transaction.vault, Plan(settled)
     plan.may_be_blended = os.path.isdir(vault.path(".obsidian"))
-    plan.found = cache.read(vault, _documents)
+    plan.resting, plan.found = cache.read(vault, resting.resting_and_others, resting.RESTING)
     staged = {path for path in transaction.staged() if _is_seen(path)}
-    on_disk = domains.task_folders(vault.root)
-    archive_indexes = [f"{folder.path}/index.md" for folder in on_disk if folder.archived]
-    for path in {*needed.ledger_files(vault), *archive_indexes, *staged, *contested}:
+
+    def read(path: str) -> None:
         is_news = path in staged or path in contested
         content = transaction.read(path) if is_news else records.read_text(vault, path)
+        plan.resting.pop(path, None)
         if content is None:
             plan.found.pop(path, None)
         else:
             plan.found[path] = records.make(path, content, {}).document
-    for path in sorted({*plan.found, *contested}):
-        from_git = THEIRS if path in staged else OURS if contested else ""
-        side = "copy" if layout.conflict_original(path) else from_git
-        both = _from_git(path, contested[path]) if path in contested else None
-        for version in both or [Version(path, plan.found[path], side)]:
-            _add(plan, version)
-    for path in plan.unreadable:
-        plan.versions.pop(path, None)
-    plan.domains = _merged_domains(plan, vault.root)
+
+    def add_versions(paths: Iterable[str]) -> None:
+        for path in sorted(paths):
+            from_git = THEIRS if path in staged else OURS if contested else ""
+            side = "copy" if layout.conflict_original(path) else from_git
+            both = _from_git(path, contested[path]) if path in contested else None
+            for version in both or [Version(path, plan.found[path], side)]:
+                _add(plan, version)
+        for path in plan.unreadable:
+            plan.versions.pop(path, None)
+
+    def wake(paths: Iterable[str]) -> None:
+        for path in (woken := plan.resting.keys() & paths):
+            read(path)
+        add_versions(woken & plan.found.keys())
+
+    on_disk = domains.task_folders(vault.root)
+    archive_indexes = [f"{folder.path}/index.md" for folder in on_disk if folder.archived]
+    for path in {*needed.ledger_files(vault), *archive_indexes, *staged, *contested}:
+        read(path)
+    for path in plan.resting.keys() & map(layout.conflict_original, [*plan.found, *contested]):
+        read(path)
+    add_versions({*plan.found, *contested})
+    plan.wake, plan.domains = wake, _merged_domains(plan, vault.root)
+    if plan.domains != domains.load(vault.root):
+        # What was a note may be in a task folder now.
+        wake(plan.resting)
     plan.folders = _folders(plan, on_disk)
     return plan
 
@@ -71,11 +89,6 @@ def _merged_domains(plan: Plan, root: str) -> dict[str, domains.Domain]:
 def _is_seen(path: str) -> bool:
     is_hidden = path.startswith(".") or "/." in os.path.dirname(path)
     return not is_hidden and (path.endswith(".md") or path.startswith(f"{layout.SHARED}/_meta/"))
-
-
-def _documents(db: cache.Database) -> dict[str, Document]:
-    rows = db.execute("SELECT id, path FROM records").fetchall()
-    return {path: cache.record(db, record_id).document for record_id, path in rows}
 
 
 def _folders(plan: Plan, on_disk: list[TaskFolder]) -> dict[str, TaskFolder]:

@@ -177,7 +177,7 @@ class TaskRepair:
         plan, path = self.plan, layout.TASK_LOG
         versions = [] if keeps_versions else plan.versions.get(path, [])
         texts = [version.document.text for version in versions] or [plan.text(path) or ""]
-        texts = [text for text in texts if text.strip()] or [rebuild.blank(path)]
+        texts = [text for text in texts if text and not text.isspace()] or [rebuild.blank(path)]
         text = self.log.appended_to(texts[0]) if keeps_versions else self.log.text(texts)
         message = f"united {len(versions)} versions" if len(versions) > 1 else "brought up to date"
         plan.put(path, text, "log", message, versions)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dil import clock
 from dil.markdown import tables
-from dil.markdown.text import in_style_of, lines_of, terminated
+from dil.markdown.text import in_style_of, terminated
 from dil.results import Finding, Receipt
 from dil.tasks import counter, ledger, table
 from dil.vault import Vault, cache, domains, files, layout, locate
@@ -47,20 +47,15 @@ def index_text(current: str | None, tasks: Iterable[Listed], folders: Sequence[T
         return place.get(folder, len(place)), layout.natural_key(name), task.path
 
     template = blank(layout.TASK_INDEX)
-    lines = lines_of(terminated(current if current and current.strip() else template))
-    is_row = [tables.split_row(line) is not None for line in lines]
-    start = is_row.index(True) if any(is_row) else len(lines)
+    frame = terminated(current if current and current.strip() else template)
+    above, below = tables.around_rows(frame)
     rows: dict[str, str] = {}
     for task in sorted(tasks, key=discovery):
         kept = (c for _, c in tables.rows_with(current or "", task.id) if c[0] == task.id)
         if row := task.row or next(map(tables.render_row, kept), None):
             rows.setdefault(task.id, row)
-    above = "".join(lines[:start])
-    below = "".join(
-        line for line, row in zip(lines[start:], is_row[start:], strict=True) if not row
-    )
-    body = template[template.index("|") :] + "".join(f"{row}\n" for row in rows.values())
-    return above + in_style_of(lines[0], body) + below
+    body = template[template.index("|") :] + "\n".join([*rows.values(), ""])
+    return above + in_style_of(frame, body) + below
 
 
 def mended_index(
@@ -68,7 +63,10 @@ def mended_index(
 ) -> str:
     """As `index_text`, but an index with the right rows keeps its order and its padding."""
     derived = index_text(current, tasks, folders)
-    found, wanted = (sorted(c for _, c in tables.rows(text)) for text in (current or "", derived))
+    found, wanted = (
+        sorted(hash(tuple(cells)) for _, cells in tables.rows(text))
+        for text in (current or "", derived)
+    )
     return current if current and found == wanted else derived
 
 

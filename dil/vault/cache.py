@@ -123,7 +123,7 @@ def _connect(path: str, wait: float = _BUSY_SECONDS) -> Database:
     db.execute("PRAGMA page_size = 16384")
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA synchronous = NORMAL")
-    db.execute("PRAGMA cache_size = -32000")
+    db.execute("PRAGMA cache_size = -4000")
     return db
 
 

@@ -50,5 +50,6 @@ BODIES = cache.View(
 )
 
 
-def by_path(db: cache.Database) -> dict[str, str]:
-    return dict(db.execute("SELECT path, html FROM bodies JOIN records USING (id)"))
+def of(db: cache.Database, path: str) -> str:
+    sql = "SELECT html FROM records JOIN bodies USING (id) WHERE path = ?"
+    return str(db.execute(sql, (path,)).fetchone()[0])

@@ -1,11 +1,13 @@
 """Everything that the board shows, as plain data."""
 
+import json
 import os
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import cache as memoised
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from dil import clock
 from dil.markdown.values import as_day
@@ -16,7 +18,6 @@ from dil.overview.history import Event, history
 from dil.tasks import lease, lifecycle, listing, table
 from dil.tasks.model import Task
 from dil.vault import Vault, cache, layout, note_table, scopes, tickets
-from dil.vault.note_table import Note
 
 WEEKS = 12
 LATELY = 200
@@ -39,45 +40,58 @@ class Memory(NamedTuple):
 
 
 class Contents(NamedTuple):
+    """All but the tasks."""
+
     name: str
     made_at: str
     today: str
     needs: attention.Attention
-    tasks: list[dict[str, Any]]  # the open ones by urgency, then the others, newest first
     lately: list[tuple[Change, str, str]]  # with the target and its title
     weeks: list[Week]
     memory: list[Memory]
 
 
-def contents(vault: Vault) -> Contents:
+Entry = dict[str, Any]
+T = TypeVar("T")
+
+
+def with_contents(vault: Vault, render: Callable[[Contents, Iterator[Entry]], T]) -> T:
+    """The tasks come one at a time: the open ones by urgency, then the others, newest first."""
     events = history(vault, limit=0).entries
     by_target: dict[str, list[Event]] = defaultdict(list)
     for event in events:
         by_target[event.target].append(event)
 
-    def read(db: cache.Database) -> Contents:
-        tasks = table.select(db, table.IS_OPEN, order=listing.PRESSING_FIRST)
-        tasks += table.select(db, f"NOT ({table.IS_OPEN})", order="updated DESC, name_order DESC")
-        notes = note_table.select(db, note_table.IS_MEMORY, order="updated DESC, path")
-        titles = {note.path: note.title for note in notes} | {t.id: t.title for t in tasks}
-        html, link = bodies.by_path(db), tickets.linker(vault)
+    def read(db: cache.Database) -> T:
         needs = attention.attention(vault, db)
         blocked = [n._replace(why=why_blocked(by_target[n.id]) or n.why) for n in needs.blocked]
-        return Contents(
+        memory = _memory(vault, db)
+        tasks = table.select(db, table.IS_OPEN, order=listing.PRESSING_FIRST)
+        tasks += table.select(db, f"NOT ({table.IS_OPEN})", order="updated DESC, name_order DESC")
+        titles, link = _titles(db, tasks, events[:LATELY]), tickets.linker(vault)
+        contents = Contents(
             name=os.path.basename(vault.root),
             made_at=clock.timestamp(),
             today=clock.local_today(),
             needs=needs._replace(blocked=blocked),
-            tasks=[_entry(t, html[t.path], link(t.id), by_target[t.id]) for t in tasks],
             lately=[(worded(e), e.target, titles.get(e.target, "")) for e in events[:LATELY]],
             weeks=_weeks(tasks, by_target),
-            memory=_memory(vault, notes),
+            memory=memory,
         )
+        entries = (_entry(t, bodies.of(db, t.path), link(t.id), by_target[t.id]) for t in tasks)
+        return render(contents, entries)
 
     return cache.read(vault, read, *attention.VIEWS, bodies.BODIES)
 
 
-def _entry(task: Task, html: str, url: str | None, events: list[Event]) -> dict[str, Any]:
+def _titles(db: cache.Database, tasks: list[Task], events: list[Event]) -> dict[str, str]:
+    targets = {event.target for event in events}
+    where = f"{note_table.IS_MEMORY} AND path {cache.LISTED}"
+    notes = note_table.select(db, where, [json.dumps([*targets])])
+    return {n.path: n.title for n in notes} | {t.id: t.title for t in tasks if t.id in targets}
+
+
+def _entry(task: Task, html: str, url: str | None, events: list[Event]) -> Entry:
     entry = {key: getattr(task, key) for key in (*_ON_A_CARD, *_IN_DETAIL)}
     entry |= {"html": html, "url": url, "ended": task.has_ended or task.archived}
     entry["history"] = list(map(worded, events))
@@ -106,16 +120,13 @@ def _weeks(tasks: list[Task], events: dict[str, list[Event]]) -> list[Week]:
     return [Week(monday.isoformat(), opened[monday], closed[monday]) for monday in mondays]
 
 
-def _memory(vault: Vault, notes: list[Note]) -> list[Memory]:
-    by_scope: dict[str, list[Note]] = {scope: [] for scope in scopes.all_scopes(vault)}
-    for note in notes:
-        folder = "/".join(note.path.split("/")[:2])
-        by_scope.get(folder, by_scope[layout.SHARED]).append(note)
+def _memory(vault: Vault, db: cache.Database) -> list[Memory]:
+    by_scope: dict[str, list[tuple[str, str]]] = {scope: [] for scope in scopes.all_scopes(vault)}
+    sql = f"SELECT path, updated, title FROM notes WHERE {note_table.IS_MEMORY}"
+    for path, updated, title in db.execute(f"{sql} ORDER BY updated DESC, path"):
+        folder = "/".join(path.split("/")[:2])
+        by_scope.get(folder, by_scope[layout.SHARED]).append((updated, title))
     return [
-        Memory(
-            *scope.partition("/")[::2],
-            len(found),
-            [(note.updated, note.title) for note in found[:LATEST_NOTES]],
-        )
+        Memory(*scope.partition("/")[::2], len(found), found[:LATEST_NOTES])
         for scope, found in by_scope.items()
     ]

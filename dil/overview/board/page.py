@@ -3,13 +3,15 @@
 import json
 import os
 from base64 import b64encode
+from collections.abc import Iterator
 from hashlib import sha256
 from importlib.resources import files as package_files
+from io import BytesIO
 from string import Template
 from typing import NamedTuple
 
 from dil.errors import BadInput
-from dil.overview.board.contents import Contents, contents
+from dil.overview.board.contents import Contents, Entry, with_contents
 from dil.results import plain
 from dil.vault import Vault, cache, files
 
@@ -28,10 +30,10 @@ def board(vault: Vault, output: str | os.PathLike[str] | None = None) -> Board:
         path = cache.path_of(vault).removesuffix(".sqlite") + ".html"
     else:
         path = _checked(vault, os.path.abspath(os.path.expanduser(output)))
-    shown = contents(vault)
+    page, tasks, needs = with_contents(vault, _page)
     if not vault.dry_run:
-        files.replace(path, page(shown).encode(errors="replace"))
-    return Board(path, len(shown.tasks), sum(map(len, shown.needs)))
+        files.replace(path, page)
+    return Board(path, tasks, needs)
 
 
 def _checked(vault: Vault, path: str) -> str:
@@ -44,20 +46,29 @@ def _checked(vault: Vault, path: str) -> str:
     return path
 
 
-def page(shown: Contents) -> str:
-    """The page's policy lets only its own style and script run, and lets nothing load."""
+def _page(shown: Contents, tasks: Iterator[Entry]) -> tuple[bytes, int, int]:
+    """The page, with its numbers of tasks and of needs.
+
+    Its policy lets only its own style and script run, and lets nothing load.
+    """
     style, script = _asset("board.css"), "\n".join(map(_asset, _SCRIPTS))
+    assets = {"style": style, "style_hash": _hash(style)}
+    assets |= {"script": script, "script_hash": _hash(script)}
+    above, below = (Template(t).substitute(assets) for t in _asset("board.html").split("$data"))
     # Changes stay lists, since there can be 100,000s and their keys would outweigh them.
-    bulk = {"tasks": shown.tasks, "lately": shown.lately}
-    data = plain(shown._replace(tasks=[], lately=[])) | bulk
-    return Template(_asset("board.html")).substitute(
-        style=style,
-        style_hash=_hash(style),
-        script=script,
-        script_hash=_hash(script),
-        # With no <, no text can end the element that holds the data.
-        data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
-    )
+    rest = plain(shown._replace(lately=[])) | {"lately": shown.lately}
+    page, count = BytesIO(), 0
+    page.write(above.encode() + _json(rest).removesuffix(b"}") + b',"tasks":[')
+    for count, task in enumerate(tasks, 1):
+        page.write(b"," * (count > 1) + _json(task))
+    page.write(b"]}" + below.encode())
+    return page.getvalue(), count, sum(map(len, shown.needs))
+
+
+def _json(value: object) -> bytes:
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    # With no <, no text can end the element that holds the data.
+    return text.replace("<", "\\u003c").encode(errors="replace")
 
 
 def _asset(name: str) -> str:
