@@ -7,7 +7,7 @@ Run it from the checkout: python -m benchmarks.speed --make-vault GENERATOR
 import argparse
 import json
 import os
-import shutil
+import shlex
 import subprocess
 import sys
 import time
@@ -20,9 +20,7 @@ from typing import NamedTuple
 
 from benchmarks import speed_inputs
 from benchmarks.speed_cases import CASES, Case
-
-SCRIPTS = Path(__file__).resolve().parent.parent / "scripts"
-HOOK_PAYLOAD = b'{"session_id": "benchmark"}'
+from benchmarks.speed_inputs import SCRIPTS
 
 
 class Timing(NamedTuple):
@@ -81,10 +79,11 @@ class Bench:
     def __init__(self, scratch: Path, size: int, options: argparse.Namespace) -> None:
         self.scratch, self.vault, self.size = scratch, scratch / "vault", size
         self.numbers = count()
+        # No variable may lead a command to the real home folder, or to Jira.
+        for name in os.environ.keys() - {"PATH", "LANG", "TMPDIR"}:
+            del os.environ[name]
         os.environ.update(
             HOME=str(scratch),
-            XDG_CACHE_HOME=str(scratch / "cache"),
-            XDG_CONFIG_HOME=str(scratch / "config"),
             BASE_DIL=str(self.vault),
             DIL_PYTHON=sys.executable,
             DIL_MACHINE="laptop",
@@ -101,33 +100,19 @@ class Bench:
         time.sleep(2)
         self.server = Server()
 
-    def prepare(self, before: str) -> dict[str, object]:
-        """Do what precedes a run, and give the values for its arguments."""
-        values = {"n": next(self.numbers), "scratch": self.scratch}
-        if before == "no cache":
-            shutil.rmtree(self.scratch / "cache", ignore_errors=True)
-        elif before == "sync":
-            speed_inputs.change_notes(self.vault, 500)
-        elif before == "import":
-            speed_inputs.loose_notes(self.scratch / f"to-import/{values['n']}", self.size // 10)
-        elif before != "nothing":
-            add = [SCRIPTS / "dil", "task", "add", "Before a run", "--json"]
-            values["task"] = json.loads(subprocess.check_output(add))["id"]
-        if before == "remote":
-            timed(["git", "init", "--bare", self.scratch / "remote.git"])
-        return values
-
     def run(self, case: Case) -> tuple[float, float]:
-        values = self.prepare(case.before)
-        if isinstance(case.arguments, dict):
-            arguments = {key: text.format(**values) for key, text in case.arguments.items()}
+        inputs = speed_inputs.Inputs(self.scratch, self.size, next(self.numbers))
+        arguments = inputs.filled(case.arguments)
+        if case.after:
+            speed_inputs.run_dil(*inputs.filled(shlex.split(case.after)))
+        if case.needs:
+            getattr(inputs, case.needs)()
+        if case.program == "mcp":
             return self.server.ask("tools/call", name=arguments.pop("tool"), arguments=arguments), 0
-        program = SCRIPTS / ("dil" if case.program == "dil" else f"{case.program}.sh")
-        payload = HOOK_PAYLOAD if case.name.startswith("hook") else b""
-        return timed([program, *(text.format(**values) for text in case.arguments)], payload)
+        return timed([SCRIPTS / case.program, *arguments], case.stdin.encode(), self.scratch)
 
     def measure(self, case: Case, runs: int) -> Timing:
-        if case.before in ("write", "sync", "remote"):
+        if case.after:
             self.run(case)
         results, floors = [], []
         for _ in range(min(case.runs or runs, runs)):
@@ -155,14 +140,14 @@ class Bench:
 
 
 def report(timings: list[Timing]) -> None:
-    print(f"{'':28}{'N':>8}{'ms':>9}{'floors':>8}{'target':>8}{'gap':>6}{'MB':>5}{'growth':>8}")
+    print(f"{'':34}{'N':>8}{'ms':>9}{'floors':>8}{'target':>8}{'gap':>6}{'MB':>5}{'growth':>8}")
     floors = {(timing.case.name, timing.size): timing.floors for timing in timings}
     for each in sorted(timings, key=lambda each: -each.floors / (each.target or float("inf"))):
         gap = f"{each.floors / each.target:.2f}" if each.target else ""
         tenth = floors.get((each.case.name, each.size // 10))
         growth = f"{each.floors / tenth:.1f}" if tenth else ""
         print(
-            f"{each.case.name:28}{each.size:8}{each.seconds * 1000:9.0f}{each.floors:8.1f}"
+            f"{each.case.name:34}{each.size:8}{each.seconds * 1000:9.0f}{each.floors:8.1f}"
             f"{each.target or '':>8}{gap:>6}{round(each.megabytes) or '':>5}{growth:>8}"
         )
 

@@ -1,12 +1,17 @@
 """Inputs for the speed benchmark that the vault generator does not make."""
 
 import json
+import os
 import random
 import re
+import shutil
 import subprocess
+import sys
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
+SCRIPTS = Path(__file__).resolve().parent.parent / "scripts"
 _CHINESE = "明天 迁移 数据库 服务器 备份 计划 会议 发布 证书 网络 延期 测试 的 了 我们 需要".split()
 _ENGLISH = "the backup of a database and its zeppelin checklist needs review before release".split()
 _BACKLOG_STATUS = {
@@ -47,23 +52,18 @@ def lengthen_log(vault: Path, rows: int) -> None:
             log.write(f"{start} N/A | update | task_index updated {task} | - |\n" * 3)
 
 
-def change_notes(vault: Path, files: int) -> None:
-    for path in islice(vault.glob("*/*/[dlo]e*s/*.md"), files):
-        _write(path, path.read_text("utf-8") + "One more line.\n")
-
-
-def loose_notes(folder: Path, notes: int) -> None:
-    for number in range(notes):
-        title = f"Loose {folder.name} {number}"
-        _write(folder / f"{title}.md", f"# {title}\n\n{_prose(_ENGLISH, ' ', 5, title)}")
-
-
 def backlog_project(vault: Path, folder: Path, backlog: str) -> Path:
     """A Backlog.md project with the vault's tasks, in the form that its own command writes."""
     folder.mkdir()
     options = ["--defaults", "--no-git", "--integration-mode", "none"]
     subprocess.run([backlog, "init", "peer", *options], cwd=folder, check=True, capture_output=True)
-    for number, path in enumerate(sorted(vault.glob("_shared/domains/*/tasks/active/*.md")), 1):
+    _backlog_tasks(vault, folder)
+    return folder
+
+
+def _backlog_tasks(vault: Path, folder: Path, most: int | None = None) -> None:
+    paths = sorted(vault.glob("_shared/domains/*/tasks/active/*.md"))[:most]
+    for number, path in enumerate(paths, 1):
         _, header, body = path.read_text("utf-8").split("---\n", 2)
         fields = dict(re.findall(r"(?m)^(\w+): (.*)", header))
         title = json.loads(fields["title"])
@@ -75,4 +75,83 @@ def backlog_project(vault: Path, folder: Path, backlog: str) -> Path:
             "## Description\n\n<!-- SECTION:DESCRIPTION:BEGIN -->\n"
             f"{body.strip()}\n<!-- SECTION:DESCRIPTION:END -->\n",
         )
-    return folder
+
+
+def run_dil(*arguments: str) -> dict:
+    done = subprocess.run([SCRIPTS / "dil", *arguments, "--json"], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"dil {arguments} failed:\n{done.stdout}{done.stderr}")
+    return json.loads(done.stdout)
+
+
+class Inputs(dict):
+    """The values for one run's arguments. The method of each name makes it on first use."""
+
+    def __init__(self, scratch: Path, size: int, number: int) -> None:
+        super().__init__(scratch=scratch, n=number)
+        self.scratch, self.vault, self.number = scratch, scratch / "vault", number
+        self.folder, self.imported = scratch / f"inputs/{number}", size // 10
+
+    def __missing__(self, name: str) -> object:
+        return self.setdefault(name, getattr(self, name)())
+
+    def filled(self, value: object) -> object:
+        if isinstance(value, dict):
+            return {key: self.filled(item) for key, item in value.items()}
+        return list(map(self.filled, value)) if isinstance(value, list) else value.format_map(self)
+
+    def task(self) -> str:
+        return run_dil("task", "add", "For a run")["id"]
+
+    def note(self) -> str:
+        return run_dil("remember", f"For run {self.number}", "--text", "A fact.")["path"]
+
+    def profile(self) -> str:
+        return f"laptop/codex/profiles/context/run-{self.number}.md"
+
+    def proposal(self) -> Path:
+        note = self["note"]
+        text = f"# Run {self.number}\n\n- A fact. [[{note.removesuffix('.md')}]]\n"
+        source = {"path": note, "based_on": sha256((self.vault / note).read_bytes()).hexdigest()}
+        proposal = {"profiles": [{"path": self["profile"], "text": text}], "archive": [source]}
+        _write(self.folder / "proposal.json", json.dumps(proposal))
+        return self.folder / "proposal.json"
+
+    def remote(self) -> Path:
+        subprocess.run(["git", "init", "-q", "--bare", self.scratch / "remote.git"], check=True)
+        return self.scratch / "remote.git"
+
+    def _passages(self) -> dict[str, str]:
+        titles = (f"Loose {self.number} {number}" for number in range(self.imported))
+        return {title: f"# {title}\n\n{_prose(_ENGLISH, ' ', 5, title)}" for title in titles}
+
+    def loose_notes(self) -> Path:
+        for title, text in self._passages().items():
+            _write(self.folder / f"{title}.md", text)
+        return self.folder
+
+    def agent_files(self) -> Path:
+        sections = (f"#{text}\n" for text in self._passages().values())
+        _write(self.folder / "AGENTS.md", "".join(sections))
+        return self.folder
+
+    def backlog(self) -> Path:
+        _write(self.folder / "backlog/config.yml", f"project_name: run-{self.number}\n")
+        _backlog_tasks(self.vault, self.folder, self.imported)
+        return self.folder
+
+    def synced(self) -> None:
+        for path in islice(self.vault.glob("*/*/[dlo]e*s/*.md"), 500):
+            _write(path, path.read_text("utf-8") + "One more line.\n")
+
+    def no_cache(self) -> None:
+        shutil.rmtree(self.scratch / ".cache", ignore_errors=True)
+
+    def hot(self) -> None:
+        subprocess.run([SCRIPTS / "hot_tool.sh", "clear"], check=True, capture_output=True)
+
+    def jira_tool(self) -> None:
+        """A stand-in that answers at once, so that only our side is timed."""
+        _write(tool := self.folder / "jira", f"#!/bin/sh\necho 'OK | J-{self.number} | created'\n")
+        tool.chmod(0o755)
+        os.environ["JIRA_TOOL"] = str(tool)
