@@ -61,7 +61,7 @@ def session_start(vault: Vault, host: Host, payload: Payload, project: str | Non
     roots = payload.get("workspace_roots")
     named = roots[0] if isinstance(roots, list) and roots else payload.get("cwd")
     folder = named if isinstance(named, str) else None
-    with cache.one_scan(vault):
+    with cache.one_scan(vault) as vault:
         # The context is worth giving even if the vault or the cache folder cannot be written.
         with suppress(DilError, OSError):
             validation = _reconciled(vault)

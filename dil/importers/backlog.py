@@ -16,6 +16,7 @@ from dil.markdown.scalars import Writable
 from dil.markdown.values import as_day, as_list, as_word
 from dil.tasks import create, ids, lifecycle
 from dil.tasks.create import NewTask
+from dil.tasks.fields import agent
 from dil.vault import Vault, domains, identity, inputs, projects, schemas
 from dil.vault.transaction import Transaction, transact
 
@@ -138,7 +139,7 @@ def _convert(
     more: dict[str, Writable] = {"previous_ids": [item.id], **origins.header(vault, origin)}
     if people:
         roles = ["accountable", *["responsible"] * len(people)]
-        more["agents"] = [create.agent(name, roles[n], n + 1) for n, name in enumerate(people)]
+        more["agents"] = [agent(name, roles[n], n + 1) for n, name in enumerate(people)]
     if (created := clock.seconds_of(get("created_date"))) is not None:
         day = clock.timestamp(created)[:10]
         more |= {"date": day, "updated": as_day(get("updated_date")) or day}

@@ -9,7 +9,7 @@ from dil.memory.converge.due import Due, due
 from dil.memory.converge.plan import Packet, plan
 from dil.memory.converge.proposal import Proposal, Rewrite, Source
 from dil.results import Receipt
-from dil.vault import Vault
+from dil.vault import Vault, cache
 
 _PACKET_BUDGET = 8500
 
@@ -35,10 +35,11 @@ def converge_plan(
     vault: Vault, shared: bool = False, ending: bool = False, tool_calls: int = 0
 ) -> Plan:
     """Say if it is time to merge notes into profiles, and give the notes, profiles and rules."""
-    verdict = due(vault, shared=shared, ending=ending, tool_calls=tool_calls)
-    return replies.largest(
-        lambda budget: Plan(verdict, plan(vault, shared=shared, budget=budget)), _PACKET_BUDGET
-    )
+    with cache.one_scan(vault) as vault:
+        verdict = due(vault, shared=shared, ending=ending, tool_calls=tool_calls)
+        return replies.largest(
+            lambda budget: Plan(verdict, plan(vault, shared=shared, budget=budget)), _PACKET_BUDGET
+        )
 
 
 @tool("destroys", approval=True)

@@ -93,7 +93,7 @@ def _first_hits(
     """
     hits: dict[str, recalling.Hit] = {}
     limit = recalling.DEFAULT_LIMIT
-    with cache.one_scan(vault):
+    with cache.one_scan(vault) as vault:
         while True:
             found = recalling.recall(vault, query, filters, limit=limit)
             hits |= {hit.path: hit for hit in found.results if hit.path not in hits}

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from dil.sync import needed
-from dil.tasks import brief, handoffs, lease, listing, table
+from dil.tasks import brief, handoffs, lease, table
 from dil.vault import Vault, cache
 from dil.vault.note_table import NOTES
 
@@ -28,7 +28,7 @@ class Attention(NamedTuple):
 
 def attention(vault: Vault, db: cache.Database) -> Attention:
     """The most pressing of each kind is first. Needs VIEWS."""
-    tasks = table.select(db, table.IS_OPEN, order=listing.PRESSING_FIRST)
+    tasks = table.select(db, table.IS_OPEN, order=table.PRESSING_FIRST)
     titles = {task.id: task.title for task in tasks}
     return Attention(
         urgent=list(_urgent(vault, db)),

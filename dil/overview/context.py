@@ -11,7 +11,6 @@ from dil.overview.budget import Item, Part, fit
 from dil.results import Finding
 from dil.sync.claims import lost_claims
 from dil.tasks import brief, handoffs, lease, table
-from dil.tasks.listing import PRESSING_FIRST
 from dil.tasks.model import Task
 from dil.vault import Vault, cache, layout, note_table, projects, registries, scopes
 from dil.vault.cache import Database
@@ -127,9 +126,10 @@ class _Notes:
         values = [layout.RECURRING, project]
         total = self.db.execute(f"SELECT COUNT(*) FROM notes WHERE {where}", values).fetchone()[0]
         wanted = 2 * _LISTED + len(self.offered)
-        recent = f"SELECT record FROM notes WHERE {where} ORDER BY updated DESC, path DESC"
-        where = f"record IN ({recent} LIMIT {_RECENT})"
-        found = note_table.select(self.db, where, [*values, project, *self.others], order, wanted)
+        recent = f"""SELECT record, path, project, type, priority, updated FROM notes WHERE {where}
+            ORDER BY updated DESC, path DESC LIMIT {_RECENT}"""
+        best = f"record IN (SELECT record FROM ({recent}) ORDER BY {order} LIMIT {wanted})"
+        found = note_table.select(self.db, best, [*values, *[project, *self.others] * 2], order)
         notes = self._new(found)
         items: list[Item] = [
             [f"- {shorten(n.title, 120)} ({n.path})"] for n in notes[: 2 * _LISTED]
@@ -162,7 +162,7 @@ def _task_line(task: Task) -> str:
 def _own_tasks(vault: Vault, db: Database) -> Part:
     where = f"(owner = ? OR instr(claimed_by || '/', ?) = 1) AND {table.IS_OPEN}"
     values = [vault.assistant, f"{vault.scope}/"]
-    order = f"claimed_by = '', status != 'in_progress', {PRESSING_FIRST}"
+    order = f"claimed_by = '', status != 'in_progress', {table.PRESSING_FIRST}"
     items: list[Item] = [[_task_line(t)] for t in table.select(db, where, values, order, _LISTED)]
     rest = f"of your tasks: `dil task list --owner {vault.actor}`"
     return Part("Your open tasks", items, table.count(db, where, values), rest)

@@ -32,7 +32,12 @@ class Diagnosis(NamedTuple):
 
 def doctor(vault: Vault, of_hosts: Sequence[Finding] | None = None) -> Diagnosis:
     """Changes nothing. `of_hosts` are the findings on this machine's agent hosts, if any."""
-    found = validate.confirmed(vault, lambda: _by_group(vault), _needs_no_confirming)
+
+    def check() -> dict[str, list[Finding]]:
+        with cache.one_scan(vault) as scanned:
+            return _by_group(scanned)
+
+    found = validate.confirmed(vault, check, _needs_no_confirming)
     if of_hosts is not None:
         found["hosts"] = list(of_hosts)
     groups, findings = [], []

@@ -35,7 +35,7 @@ class History(NamedTuple):
 def history(vault: Vault, ref: str | None = None, limit: int = DEFAULT_LIMIT) -> History:
     """The logged changes to one record, under every name that it has had, or to all of them."""
     journal.recover_if_free(vault)
-    found, problems = _logged(vault)
+    found, problems = _logged(vault, is_kept=not limit)
     if ref is not None:
         names = _names_of(vault, ref, {as_key(event.target) for event in found})
         found = [event for event in found if as_key(event.target) in names]
@@ -44,7 +44,7 @@ def history(vault: Vault, ref: str | None = None, limit: int = DEFAULT_LIMIT) ->
     return History(len(found), found[::-1][: limit or None], problems)
 
 
-def _logged(vault: Vault) -> tuple[list[Event], list[Finding]]:
+def _logged(vault: Vault, *, is_kept: bool) -> tuple[list[Event], list[Finding]]:
     found: list[Event] = []
     problems = []
     # `_shared` last, because within one second a note is more likely to arrive there than to leave.
@@ -55,7 +55,9 @@ def _logged(vault: Vault) -> tuple[list[Event], list[Finding]]:
             message = f"{log} {text.message}"
             problems.append(Finding("warning", text.code, log, text.line, message, text.remedy))
         else:
-            found += _events(log, text or "")
+            events = _events(log, text or "")
+            # Most cells recur, and a caller that keeps every event would keep their copies.
+            found += (Event._make(map(sys.intern, e)) for e in events) if is_kept else events
     return found, problems
 
 
@@ -67,7 +69,7 @@ def _events(log: str, text: str) -> Iterator[Event]:
             if log != layout.TASK_LOG:
                 change, reason = "", change
             if not change.startswith("counter "):
-                yield Event._make(map(sys.intern, (*cells[:5], change, reason, log)))
+                yield Event._make((*cells[:5], change, reason, log))
 
 
 def _names_of(vault: Vault, ref: str, logged: set[str]) -> set[str]:

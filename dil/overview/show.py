@@ -24,7 +24,6 @@ class Shown(NamedTuple):
 
 def show(vault: Vault, ref: str) -> Shown:
     """One note or task, in the trash or not, with its links and backlinks."""
-    path = refs.resolve_anywhere(vault, ref)
 
     def read(db: cache.Database) -> Shown:
         text = vault.read(path)
@@ -44,4 +43,6 @@ def show(vault: Vault, ref: str) -> Shown:
             [problem for problem in cache.problems(db) if path in problem.message],
         )
 
-    return cache.read(vault, read, refs.NAMES, refs.LINKS)
+    with cache.one_scan(vault) as vault:
+        path = refs.resolve_anywhere(vault, ref)
+        return cache.read(vault, read, refs.NAMES, refs.LINKS)

@@ -4,7 +4,6 @@ The plan depends on the files alone, never on this machine's clock or name, so m
 the same files write the same bytes.
 """
 
-import copy
 import os
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -35,7 +34,7 @@ def reconcile(vault: Vault, *, settled: bool = False, renumber: bool = True) -> 
     `settled` says that nothing more will arrive, so the files are taken as they are. Without
     `renumber`, tasks that share an id are only reported.
     """
-    vault = copy.copy(vault)
+    vault = vault.copy()
     # Every line that is written is in the vault already; `dil doctor` names credentials.
     vault.allow_secret = True
     first = Reconciled([], [], [])
@@ -57,7 +56,7 @@ def reconcile(vault: Vault, *, settled: bool = False, renumber: bool = True) -> 
 
 def preview(vault: Vault) -> Reconciled:
     """What `reconcile` would do. It takes no lock and writes nothing."""
-    vault = copy.copy(vault)
+    vault = vault.copy()
     vault.dry_run = True
     return reconcile(vault)
 

@@ -1,16 +1,15 @@
 """The morning briefing."""
 
 import time
-from datetime import date
+from contextlib import suppress
+from datetime import date, timedelta
 from functools import cache as memoised
 from typing import NamedTuple
 
 from dil.markdown.document import Fault
 from dil.markdown.text import in_style_of
-from dil.markdown.values import as_day
 from dil.results import Finding, Receipt
 from dil.tasks import reminders, table
-from dil.tasks.listing import PRESSING_FIRST
 from dil.tasks.model import Task
 from dil.vault import Vault, cache, domains, layout, records
 
@@ -56,8 +55,11 @@ class _Open(NamedTuple):
 
 @memoised
 def _days_until(text: str, today: date) -> int | None:
-    day = as_day(text)
-    return None if day is None else (date.fromisoformat(day) - today).days
+    """A task's dates are in ISO form already, unless they are free text."""
+    with suppress(ValueError):
+        if (day := date.fromisoformat(text)).isoformat() == text:
+            return (day - today).days
+    return None
 
 
 def _when(days: int) -> str:
@@ -88,12 +90,11 @@ def _place_of(task: _Open, today: date, primary_domain: str) -> tuple[str, str] 
 
 def urgent_tasks(db: cache.Database, today: date, limit: int) -> tuple[list[tuple[Task, str]], int]:
     """The most pressing tasks that are critical or near their due day, why, and how many are."""
-    lead = " ".join(f"WHEN '{effort}' THEN {days}" for effort, days in LEAD_DAYS.items())
-    last_day = f"date(?, CASE effort {lead} ELSE {LEAD_DAYS['medium']} END || ' days')"
-    where = (
-        f"(priority = 'critical' OR {table.HAS_DUE_DAY} AND due <= {last_day}) AND {table.IS_OPEN}"
-    )
-    tasks = table.select(db, where, [str(today)], PRESSING_FIRST, limit)
+    last_day = {effort: today + timedelta(days) for effort, days in LEAD_DAYS.items()}
+    cases = " ".join(f"WHEN '{effort}' THEN '{day}'" for effort, day in last_day.items())
+    is_near = f"due_day <= CASE effort {cases} ELSE '{last_day['medium']}' END"
+    where = f"(priority = 'critical' OR {is_near}) AND {table.IS_OPEN}"
+    tasks = table.select(db, where, (), table.PRESSING_FIRST, limit)
     days_left = ((task, _days_until(task.due, today)) for task in tasks)
     reasons = [
         (
@@ -104,7 +105,7 @@ def urgent_tasks(db: cache.Database, today: date, limit: int) -> tuple[list[tupl
         )
         for t, days in days_left
     ]
-    return reasons, table.count(db, where, [str(today)])
+    return reasons, table.count(db, where)
 
 
 def _in_prose(days: int) -> str:
@@ -145,8 +146,10 @@ def compose(vault: Vault, db: cache.Database) -> Briefing:
     today = date.today()
     ordered = sorted(domains.load(vault.root).values(), key=lambda domain: domain.order)
     placed: dict[tuple[str, str], list[str]] = {}
-    sql = f"SELECT {', '.join(_Open._fields)} FROM tasks WHERE readable AND {table.IS_OPEN}"
-    for task in map(_Open._make, db.execute(f"{sql} ORDER BY name_order, path")):
+    # Reading the table in its own order beats looking up half of its rows.
+    sql = f"SELECT {', '.join(_Open._fields)} FROM tasks NOT INDEXED"
+    sql += f" WHERE readable AND {table.IS_OPEN} ORDER BY name_order, path"
+    for task in map(_Open._make, db.execute(sql)):
         if place := _place_of(task, today, ordered[0].name):
             placed.setdefault((task.domain, place[0]), []).append(_line(task, place[1]))
     urgent = [line for domain in ordered for line in placed.get((domain.name, URGENT), ())]

@@ -142,10 +142,6 @@ def _take_id(
     return given, None
 
 
-def agent(name: str, role: str, order: int) -> dict[str, Writable]:
-    return {"id": quoted(name), "role": role, "responsibility_order": order}
-
-
 def default_header(
     new: NewTask,
     domain: domains.Domain,
@@ -156,9 +152,9 @@ def default_header(
 ) -> dict[str, Writable]:
     """The keys of the original's format, in their order."""
     owner = new.owner or actor
-    agents = [agent(owner, "accountable", 1)]
+    agents = [fields.agent(owner, "accountable", 1)]
     if actor not in (owner, identity.UNKNOWN):
-        agents.append(agent(actor, "responsible", 2))
+        agents.append(fields.agent(actor, "responsible", 2))
     return scopes.note_header(
         layout.SHARED,
         new.title,

@@ -11,7 +11,7 @@ from dil.markdown.scalars import Verbatim, Writable, quoted
 from dil.markdown.text import in_style_of
 from dil.markdown.values import as_list, as_tags, as_word
 from dil.tasks import kept_notes, ledger, lifecycle
-from dil.tasks.create import agent
+from dil.tasks.fields import agent
 from dil.tasks.model import agents_of, read_task
 from dil.tasks.store import TaskFile
 from dil.vault import schemas

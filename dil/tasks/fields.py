@@ -3,6 +3,7 @@
 import re
 
 from dil.errors import BadInput, did_you_mean
+from dil.markdown.scalars import Writable, quoted
 from dil.markdown.values import as_word, possible_days
 from dil.tasks.model import as_id
 from dil.vault import Vault, inputs, layout, projects, schemas
@@ -53,3 +54,8 @@ def _due(value: str) -> str:
         raise BadInput("bad-date", message, "Write a real day, as YYYY-MM-DD.")
     # A time of day is the caller's own text; readers take the day from it.
     return days[0] if days and ":" not in value else value
+
+
+def agent(name: str, role: str, order: int) -> dict[str, Writable]:
+    """An item of the list `agents`."""
+    return {"id": quoted(name), "role": role, "responsibility_order": order}

@@ -6,7 +6,7 @@ from itertools import islice
 
 from dil.errors import BadInput, Conflict, Missing
 from dil.tasks import counter, ledger, store
-from dil.vault import domains, layout, locate, numbering
+from dil.vault import domains, files, layout, locate, numbering
 from dil.vault.domains import Domain
 from dil.vault.transaction import Transaction
 
@@ -19,8 +19,9 @@ def numbers_in_use(transaction: Transaction, prefix: str) -> list[int]:
     found = {
         *re.findall(rf"\n{number}", "".join([*listings.values(), *held])),
         *re.findall(rf"\n\| *+{number} *+\|", transaction.read(layout.TASK_INDEX) or ""),
-        *ledger.created_digits(transaction.vault.read(layout.TASK_LOG) or "", prefix),
     }
+    for passage in files.passages(transaction.vault.real(layout.TASK_LOG)):
+        found.update(ledger.created_digits(passage, prefix))
     return list(map(int, found))
 
 

@@ -11,7 +11,7 @@ from dil.markdown.text import with_lf
 from dil.markdown.values import as_day, as_word
 from dil.results import Finding
 from dil.tasks import counter
-from dil.tasks.census import Census, Kind, Row
+from dil.tasks.census import Census, Kind, Linked, Row
 from dil.tasks.file_rules import RECONCILE, FileFinding
 from dil.tasks.log_summary import LogSummary
 from dil.vault import layout, projects
@@ -71,8 +71,7 @@ def check(state: Ledger) -> Iterator[Finding]:
     ]
     per_file.sort(key=lambda found: (state.place(found[1].path), found[0]))
     yield from (finding for _, finding in per_file)
-    with_links = state.tasks.of_kinds(lambda kind: kind.id_form and kind.has_links)
-    linked = {row.id: row for row in with_links if doubled.get(row.id, row) == row}
+    linked = {t.id: t for t in state.tasks.linked() if doubled.get(t.id, t).path == t.path}
     parents = {row.id: [row.parent] for row in linked.values() if row.parent}
     blockers = {row.id: row.blocked_by.split(",") for row in linked.values() if row.blocked_by}
     for key, links in (("parent_task_id", parents), ("blocked_by", blockers)):
@@ -185,7 +184,7 @@ _LINKS = {"parent_task_id": ("parent", "--parent"), "blocked_by": ("blocker", "-
 
 
 def _missing(
-    tasks: Mapping[str, Row], ids: Set[str], key: str, links: Mapping[str, list[str]]
+    tasks: Mapping[str, Linked], ids: Set[str], key: str, links: Mapping[str, list[str]]
 ) -> Iterator[Finding]:
     kind, flag = _LINKS[key]
     for task_id, targets in links.items():
@@ -198,7 +197,7 @@ def _missing(
 
 
 def _cycles(
-    tasks: Mapping[str, Row], key: str, links: Mapping[str, list[str]]
+    tasks: Mapping[str, Linked], key: str, links: Mapping[str, list[str]]
 ) -> Iterator[Finding]:
     kind, flag = _LINKS[key]
     for task_id in _leading_to_a_cycle(links):

@@ -6,17 +6,10 @@ from typing import NamedTuple
 from dil.errors import BadInput, did_you_mean
 from dil.results import Finding
 from dil.tasks import table
-from dil.tasks.model import PRIORITY_RANK, Task
+from dil.tasks.model import Task
 from dil.vault import Vault, cache, domains
 
 DEFAULT_LIMIT = 20
-_RANK = " ".join(f"WHEN '{name}' THEN {rank}" for name, rank in PRIORITY_RANK.items())
-# By priority, then due day, then age.
-PRESSING_FIRST = (
-    f"CASE priority {_RANK} ELSE {PRIORITY_RANK['normal']} END,"
-    f" IIF({table.HAS_DUE_DAY}, due, 'never'),"
-    " created_at, name_order, path"
-)
 
 
 class TaskFilters(NamedTuple):
@@ -74,7 +67,9 @@ def list_tasks(
         total = table.count(db, where, parameters)
         if not total and filters.project:
             _refuse_a_slip(vault, db, filters.project)
-        order = f"NOT ({table.IS_OPEN}), {PRESSING_FIRST}"
+        order = table.PRESSING_FIRST
+        if filters.include_all or filters.statuses:
+            order = f"NOT ({table.IS_OPEN}), {order}"
         tasks = table.select(db, where, parameters, order, limit and limit + offset)
         return Listed(total, tasks[offset:], cache.problems(db, "tasks"))
 

@@ -22,16 +22,26 @@ class LogSummary(NamedTuple):
     illegal: list[tuple[int, str, str, str]]  # line, task id, old and new status
 
 
-def summarise(db: cache.Database, data: bytes) -> LogSummary:
+def summarise(db: cache.Database, path: str) -> LogSummary:
     stored = cache.memo(db, "task log")
     summary = LogSummary(*stored) if stored else None
-    if summary is None or zlib.crc32(memoryview(data)[: summary.length]) != summary.checksum:
-        summary = LogSummary(0, 0, 0, False, None, {}, [])
-    end = data.rfind(b"\n") + 1
-    if end - summary.length > _WORTH_KEEPING:
-        summary = _extended(summary, data[summary.length : end])
+    if summary is None or (rest := _beyond(summary, path)) is None:
+        summary, rest = LogSummary(0, 0, 0, False, None, {}, []), b"".join(files.chunks(path))
+    end = rest.rfind(b"\n") + 1
+    if end > _WORTH_KEEPING:
+        summary, rest = _extended(summary, rest[:end]), rest[end:]
         cache.keep_memo(db, "task log", summary)
-    return _extended(summary, data[summary.length :])
+    return _extended(summary, rest)
+
+
+def _beyond(summary: LogSummary, path: str) -> bytes | None:
+    """What the log has gained, unless its earlier bytes have changed."""
+    checksum, left, gained = 0, summary.length, []
+    for chunk in files.chunks(path):
+        checksum = zlib.crc32(chunk[:left], checksum)
+        gained.append(chunk[left:])
+        left = max(0, left - len(chunk))
+    return b"".join(gained) if not left and checksum == summary.checksum else None
 
 
 def _extended(summary: LogSummary, more: bytes) -> LogSummary:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dil.tasks import lease, table
 from dil.tasks.lifecycle import TERMINAL
-from dil.tasks.listing import DEFAULT_LIMIT, PRESSING_FIRST, Listed, TaskFilters, condition
+from dil.tasks.listing import DEFAULT_LIMIT, Listed, TaskFilters, condition
 from dil.tasks.model import Task
 from dil.vault import Vault, cache, domains
 
@@ -66,7 +66,7 @@ def ready(
         alike = f"""{where} AND ({_DECIDING}) IN (SELECT {_DECIDING} FROM tasks
             WHERE record IN (SELECT id FROM records WHERE path {cache.LISTED}))"""
         values = [*parameters, paths]
-        tasks = table.select(db, alike, values, PRESSING_FIRST, limit and limit + offset)
+        tasks = table.select(db, alike, values, table.PRESSING_FIRST, limit and limit + offset)
         return Listed(table.count(db, alike, values), tasks[offset:], cache.problems(db, "tasks"))
 
     return cache.read(vault, read, table.TASKS, among="tasks")

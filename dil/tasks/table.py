@@ -3,14 +3,15 @@
 import json
 from collections.abc import Sequence
 
-from dil.markdown.values import as_list
+from dil.markdown.values import as_day, as_list
 from dil.tasks.lifecycle import TERMINAL
-from dil.tasks.model import Task, index_row, read_task
+from dil.tasks.model import PRIORITY_RANK, Task, index_row, read_task
 from dil.vault import cache, layout
 from dil.vault.records import Record
 
 IS_OPEN = f"NOT archived AND status NOT IN {TERMINAL}"
-HAS_DUE_DAY = "due != '' AND due IS date(due, '+0 days')"
+HAS_LINKS = "parent || blocked_by != '' AND index_row IS NOT NULL"
+PRESSING_FIRST = "rank, due_day, created_at, name_order, path"
 _COLUMNS = ", ".join(Task._fields)
 
 
@@ -32,6 +33,8 @@ def _add(db: cache.Database, record_id: int, record: Record) -> None:
         index_row(record.path, document) if document.get("task_id") else None,
         json.dumps(findings) if findings else None,
         ",".join(as_list(document.fields.get("claim_lost_by"))),
+        PRIORITY_RANK.get(task.priority, PRIORITY_RANK["normal"]),
+        as_day(task.due) or "never",  # which sorts after every day
         *kind_and_number(task, document.get("task_id"), document.get("domain"), bool(findings)),
         *stored,
     ]
@@ -42,14 +45,15 @@ TASKS = cache.View(
     "tasks",
     [
         f"""CREATE TABLE tasks (record INTEGER PRIMARY KEY, readable, name_order, stated_domain,
-            index_row, findings, claim_lost_by, kind, number, {_COLUMNS})""",
-        "CREATE INDEX tasks_by_id ON tasks (id)",
+            index_row, findings, claim_lost_by, rank, due_day, kind, number, {_COLUMNS})""",
+        "CREATE INDEX tasks_by_id ON tasks (id, status, index_row)",
         "CREATE INDEX tasks_by_kind ON tasks (kind, number)",
+        f"""CREATE INDEX linked_tasks ON tasks (path, id, parent, blocked_by, index_row)
+            WHERE {HAS_LINKS}""",
         "CREATE INDEX lost_claims ON tasks (record) WHERE claim_lost_by != ''",
         # The rows are wide, and most questions are about a few fields of the open ones.
-        f"""CREATE INDEX open_tasks ON tasks (readable, archived, status, owner, domain,
-            claimed_by, claimed_until, blocked_by, priority, due, effort, created_at, name_order,
-            path) WHERE {IS_OPEN}""",
+        f"""CREATE INDEX open_tasks ON tasks ({PRESSING_FIRST}, readable, archived, status, owner,
+            domain, claimed_by, claimed_until, blocked_by, priority, effort) WHERE {IS_OPEN}""",
         "CREATE INDEX unreadable_tasks ON tasks (record) WHERE NOT readable",
     ],
     _add,

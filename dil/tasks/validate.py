@@ -107,8 +107,7 @@ def _check(
 
 def _log_summary(vault: Vault, db: cache.Database) -> LogSummary | None:
     try:
-        data = vault.read_bytes(layout.TASK_LOG)
-        return None if data is None else summarise(db, data)
+        return summarise(db, vault.real(layout.TASK_LOG))
     except (DilError, OSError):
         return None
 

@@ -24,6 +24,7 @@ __all__ = [
     "Database",
     "View",
     "discard",
+    "forget_scan",
     "keep_memo",
     "memo",
     "note_written",
@@ -49,20 +50,35 @@ class View(NamedTuple):
 
 
 class _Scan:
+    """What reads can share: a look at the files, and a connection."""
+
     def __init__(self, among: Among) -> None:
         self.among = among
+        self.db: Database | None = None
+        self.forget()
+
+    def forget(self) -> None:
         self.stamps = scan.Stamps()
         self.is_stored = False
 
+    def close(self) -> None:
+        if self.db:
+            self.db.close()
+        self.db, self.is_stored = None, False
+
 
 @contextmanager
-def one_scan(vault: Vault) -> Iterator[None]:
-    """Let the reads of one command share a single look at the files, until something is written."""
-    vault.scan = _Scan("all")
-    try:
-        yield
-    finally:
-        vault.scan = None
+def one_scan(vault: Vault) -> Iterator[Vault]:
+    """The vault, with reads that share a single look at the files until something is written."""
+    vault = vault.copy()
+    with closing(_Scan("all")) as vault.scan:
+        yield vault
+
+
+def forget_scan(vault: Vault) -> None:
+    """Within `one_scan`, have the next read look at the files again."""
+    if vault.scan:
+        vault.scan.forget()
 
 
 def read(vault: Vault, query: Callable[[Database], T], *views: View, among: Among = "all") -> T:
@@ -71,31 +87,43 @@ def read(vault: Vault, query: Callable[[Database], T], *views: View, among: Amon
         from dil.vault.journal import recover_if_free
 
         recover_if_free(vault)
+    if vault.scan:
+        return _read(vault, vault.scan, query, views)
+    with closing(_Scan(among)) as own:
+        return _read(vault, own, query, views)
+
+
+def _read(vault: Vault, shared: _Scan, query: Callable[[Database], T], views: Sequence[View]) -> T:
     folders = domains.task_folders(vault.root)
-    shared: _Scan = vault.scan or _Scan(among)
     if not shared.stamps.by_folder:
         tasks, notes = shared.among != "notes", shared.among != "tasks"
-        with vault.steady_folders():
-            shared.stamps = scan.scan(vault, folders, tasks=tasks, notes=notes)
+        shared.stamps = scan.scan(vault.with_steady_folders(), folders, tasks=tasks, notes=notes)
 
-    def answer(path: str) -> T:
-        with closing(_connect(path)) as db:
+    def answer(db: Database) -> T:
+        try:
             _refresh(db, vault, folders, shared, views)
-            try:
-                return query(db)
-            finally:
-                db.commit()
+        except BaseException:
+            shared.close()
+            raise
+        try:
+            return query(db)
+        finally:
+            db.commit()
 
     for _ in range(2):
         try:
-            return answer(_prepared_path(vault))
+            shared.db = shared.db or _connect(_prepared_path(vault))
+            return answer(shared.db)
         except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+            shared.close()
             if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
                 break
             discard(vault)
         except OSError:
+            shared.close()
             break
-    return answer(":memory:")
+    shared.db = _connect(":memory:")
+    return answer(shared.db)
 
 
 def path_of(vault: Vault) -> str:
@@ -197,13 +225,13 @@ def _update(
     for view in views:
         _catch_up(db, vault, view)
     by_path = {folder.path: folder for folder in folders}
-    with vault.steady_folders():
-        for path in _with_progress(vault, [*stamps], "Reading"):
-            if stored := cache_tables.store(db, vault, path, stamps[path], by_path):
-                among = "notes" if stored[1].domain is None else "tasks"
-                for view in views:
-                    if view.among in ("all", among):
-                        view.add(db, *stored)
+    vault = vault.with_steady_folders()
+    for path in _with_progress(vault, [*stamps], "Reading"):
+        if stored := cache_tables.store(db, vault, path, stamps[path], by_path):
+            among = "notes" if stored[1].domain is None else "tasks"
+            for view in views:
+                if view.among in ("all", among):
+                    view.add(db, *stored)
     sql = "REPLACE INTO views SELECT ?, ?, IFNULL(MAX(id), 0) FROM records"
     db.executemany(sql, [(view.name, _code_of(view)) for view in views])
 
@@ -239,7 +267,7 @@ def _with_progress(vault: Vault, items: Sequence[T], verb: str) -> Iterator[T]:
 
 def note_written(vault: Vault, paths: list[str]) -> None:
     """Leave a write's records in the cache, so that the next read need not import a parser."""
-    vault.scan = vault.scan and _Scan("all")
+    forget_scan(vault)
     paths = [p for p in paths if p.endswith(".md") and not layout.is_bookkeeping(p)]
     if not 0 < len(paths) < 10 or not os.path.exists(path_of(vault)):
         return

@@ -15,12 +15,13 @@ TEMPORARY_SUFFIX = ".dil-tmp"
 def read_bytes(path: str, limit: int | None = MAX_FILE_BYTES) -> bytes | None:
     """The file's bytes, or None if there is no such file."""
     try:
-        return b"".join(_chunks(path, limit))
+        return b"".join(chunks(path, limit, 1 << 30))
     except (FileNotFoundError, NotADirectoryError):
         return None
 
 
-def _chunks(path: str, limit: int | None, most: int = 1 << 30) -> Iterator[bytes]:
+def chunks(path: str, limit: int | None = None, most: int = _CHUNK_BYTES) -> Iterator[bytes]:
+    """The file's bytes in pieces, for a log that may be too long to hold in memory."""
     # Without O_NONBLOCK, opening a FIFO would wait for a writer for ever.
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
@@ -71,6 +72,21 @@ def read_text(path: str, limit: int | None = MAX_FILE_BYTES) -> str | None:
     return None if data is None else decode(data, path)
 
 
+def passages(path: str) -> Iterator[str]:
+    """The text in runs of whole lines, for a long log. There are none if there is no such file."""
+    rest = b""
+    try:
+        for chunk in chunks(path):
+            lines, end, rest = (rest + chunk).rpartition(b"\n")
+            yield (lines + end).decode()
+        yield rest.decode()
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except UnicodeDecodeError:
+        # Read whole, its error names the line.
+        yield read_text(path, None) or ""
+
+
 def list_names(folder: str) -> list[str]:
     try:
         return os.listdir(folder)
@@ -85,12 +101,11 @@ def digest(data: bytes | None) -> str | None:
 
 
 def digest_at(path: str) -> str | None:
-    """The digest of a file, which may be a log too long to hold in memory."""
     from hashlib import sha256
 
     hasher = sha256()
     try:
-        for chunk in _chunks(path, None, _CHUNK_BYTES):
+        for chunk in chunks(path):
             hasher.update(chunk)
     except (FileNotFoundError, NotADirectoryError):
         return None

@@ -1,9 +1,8 @@
 """A vault as one caller holds it. Operations take this as their first argument."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache, cached_property
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from dil.errors import BadInput, Missing
@@ -22,7 +21,7 @@ class Vault:
     ) -> None:
         self.root, self.source = location
         self._real_root = os.path.join(os.path.realpath(self.root), "")
-        self._is_plain_folder: Callable[[str], bool] = self._is_plain
+        self._plain_paths: set[str] | None = None
         self._machine, self._assistant = machine, assistant
         self.model = identity.model()
         self.dry_run = False
@@ -77,19 +76,27 @@ class Vault:
         return self._real_root + path if self._is_plain(path) else self._resolved(path)
 
     def _is_plain(self, path: str) -> bool:
+        """Whether the path leads through no link and no `..`."""
+        if self._plain_paths and path in self._plain_paths:
+            return True
         folder, slash, name = path.rpartition("/")
-        if name in ("", ".", "..") or (slash and not self._is_plain_folder(folder)):
+        if name in ("", ".", "..") or (slash and not self._is_plain(folder)):
             return False
+        if slash and self._plain_paths is not None:
+            self._plain_paths.add(folder)
         return not os.path.islink(self._real_root + path)
 
-    @contextmanager
-    def steady_folders(self) -> Iterator[None]:
-        """While many files are read, ask only once whether each folder is a link."""
-        before, self._is_plain_folder = self._is_plain_folder, cache(self._is_plain)
-        try:
-            yield
-        finally:
-            self._is_plain_folder = before
+    def copy(self) -> "Vault":
+        """One whose settings can change without the caller's."""
+        twin = Vault.__new__(Vault)
+        vars(twin).update(vars(self))
+        return twin
+
+    def with_steady_folders(self) -> "Vault":
+        """For reading many files at once: it asks only once whether a folder is a link."""
+        twin = self.copy()
+        twin._plain_paths = set()
+        return twin
 
     def holds(self, path: str) -> bool:
         """Whether a path of this system lies inside the vault."""

@@ -66,7 +66,8 @@ NOTES = cache.View(
         "CREATE INDEX notes_by_type ON notes (type)",
         "CREATE INDEX pinned_notes ON notes (record) WHERE pinned",
         "CREATE INDEX notes_of_tasks ON notes (task_id) WHERE task_id != ''",
-        f"CREATE INDEX memories ON notes (updated, path, project, type, shelved) WHERE {IS_MEMORY}",
+        f"""CREATE INDEX memories ON notes (updated, path, project, type, priority, shelved)
+            WHERE {IS_MEMORY}""",
     ],
     _add,
     "DELETE FROM notes WHERE record = old.id",

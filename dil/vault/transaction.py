@@ -248,6 +248,8 @@ def transact(
         return attempt()[0]
     with locked(vault.lock_path, vault.lock_wait):
         journal.recover(vault)
+        # Others may have written since a look that was taken without the lock.
+        cache.forget_scan(vault)
         result, receipt = attempt()
     cache.note_written(vault, [proof.path for proof in receipt if proof.sha256])
     return result

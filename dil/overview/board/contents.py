@@ -15,7 +15,7 @@ from dil.overview import attention
 from dil.overview.board import bodies
 from dil.overview.board.changes import Change, why_blocked, worded
 from dil.overview.history import Event, history
-from dil.tasks import lease, lifecycle, listing, table
+from dil.tasks import lease, lifecycle, table
 from dil.tasks.model import Task
 from dil.vault import Vault, cache, layout, note_table, scopes, tickets
 
@@ -66,7 +66,7 @@ def with_contents(vault: Vault, render: Callable[[Contents, Iterator[Entry]], T]
         needs = attention.attention(vault, db)
         blocked = [n._replace(why=why_blocked(by_target[n.id]) or n.why) for n in needs.blocked]
         memory = _memory(vault, db)
-        tasks = table.select(db, table.IS_OPEN, order=listing.PRESSING_FIRST)
+        tasks = table.select(db, table.IS_OPEN, order=table.PRESSING_FIRST)
         tasks += table.select(db, f"NOT ({table.IS_OPEN})", order="updated DESC, name_order DESC")
         titles, link = _titles(db, tasks, events[:LATELY]), tickets.linker(vault)
         contents = Contents(
