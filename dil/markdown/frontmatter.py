@@ -160,7 +160,7 @@ def _read_block(block: str, is_whole: bool) -> tuple[list[tuple[str, int, Value,
 def read_entry(entry: Entry) -> tuple[Value, bool, str]:
     """The entry's value, whether it is valid YAML, and the comment that ends its only line."""
     key, source = entry.key, with_lf(entry.source).strip()
-    if key == "tags":
+    if key == "tags" and "#" in source:
         # YAML would take a #tag for the start of a comment.
         if words := re.fullmatch(r"""tags:([^\["'#\n]*+#[^\s#].*)""", source):
             return words[1].strip(), True, ""
@@ -170,7 +170,7 @@ def read_entry(entry: Entry) -> tuple[Value, bool, str]:
         return block.value, parsed is not None, ""
     typed = source.partition("\n")[0].partition(":")[2].strip()
     if parsed and not parsed.decorated and not _misreads_title(key, typed, parsed.value):
-        comment = re.fullmatch(r"([ \t]*)(#.*)", source[parsed.end :])
+        comment = (rest := source[parsed.end :]) and re.fullmatch(r"([ \t]*)(#.*)", rest)
         return parsed.value, True, f"{comment[1] or ' '}{comment[2]}" if comment else ""
     # The original's line reader: drop the surrounding quotes and unescape nothing.
     is_quoted = len(typed) > 1 and typed[0] == typed[-1] == '"'

@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from dil.vault import Vault, cache_tables, domains, files, layout, locate, scan
@@ -37,6 +38,7 @@ __all__ = [
 
 T = TypeVar("T")
 _BUSY_SECONDS = 10
+_BATCH = 100  # files whose text is in memory together
 
 
 class View(NamedTuple):
@@ -226,12 +228,12 @@ def _update(
         _catch_up(db, vault, view)
     by_path = {folder.path: folder for folder in folders}
     vault = vault.with_steady_folders()
-    for path in _with_progress(vault, [*stamps], "Reading"):
-        if stored := cache_tables.store(db, vault, path, stamps[path], by_path):
-            among = "notes" if stored[1].domain is None else "tasks"
+    paths = _with_progress(vault, [*stamps], "Reading")
+    while batch := {path: stamps[path] for path in islice(paths, _BATCH)}:
+        for record_id, new in cache_tables.store(db, vault, batch, by_path):
             for view in views:
-                if view.among in ("all", among):
-                    view.add(db, *stored)
+                if view.among in ("all", "notes" if new.domain is None else "tasks"):
+                    view.add(db, record_id, new)
     sql = "REPLACE INTO views SELECT ?, ?, IFNULL(MAX(id), 0) FROM records"
     db.executemany(sql, [(view.name, _code_of(view)) for view in views])
 

@@ -4,12 +4,14 @@ import json
 import marshal
 import os
 import sqlite3
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Literal
 
 from dil.markdown.document import Document, Fault
 from dil.results import Finding
-from dil.vault import Vault, domains, layout, records, scan
+from dil.vault import Vault, layout, records, scan
+from dil.vault.domains import TaskFolder
 from dil.vault.records import Record
 from dil.vault.schemas import Violation
 
@@ -82,28 +84,41 @@ def _holds(db: Database, path: str, content: str | Fault | None) -> bool:
 
 
 def _storable(path: str) -> str:
-    return os.fsencode(path).decode(errors="replace")
+    return path if path.isascii() else os.fsencode(path).decode(errors="replace")
 
 
 def store(
-    db: Database, vault: Vault, path: str, stamp: int | None, folders: dict[str, domains.TaskFolder]
-) -> tuple[int, Record] | None:
-    """Bring a file's row up to date. Returns the id and the record, if the text is new."""
-    content = None if stamp is None else records.read_text(vault, path)
-    if path != _storable(path):
-        content = Fault("not-utf8", 1, "has a name that is not UTF-8", "Rename it.")
-        path = _storable(path)
-    if isinstance(content, Fault):
-        stamp = scan.UNTRUSTED
-    if db.execute("SELECT 1 FROM records WHERE path = ?", (path,)).fetchone():
-        if _holds(db, path, content):
+    db: Database, vault: Vault, stamps: Mapping[str, int | None], folders: dict[str, TaskFolder]
+) -> Iterator[tuple[int, Record]]:
+    """Bring these files' rows up to date, and give the id and record of each whose text is new.
+
+    A file without a stamp is gone.
+    """
+    sql = f"SELECT path FROM records WHERE path {LISTED}"
+    known = {path for (path,) in db.execute(sql, (json.dumps([*map(_storable, stamps)]),))}
+    changed = {}
+    for path, stamp in stamps.items():
+        content = None if stamp is None else records.read_text(vault, path)
+        if path != _storable(path):
+            content = Fault("not-utf8", 1, "has a name that is not UTF-8", "Rename it.")
+            path = _storable(path)
+        if isinstance(content, Fault):
+            stamp = scan.UNTRUSTED
+        if path in known and _holds(db, path, content):
             db.execute("UPDATE records SET stamp = ? WHERE path = ?", (stamp, path))
-            return None
-        db.execute("DELETE FROM records WHERE path = ?", (path,))
-    if content is None:
-        return None
-    record = records.make(path, content, folders)
-    document = record.document
+        else:
+            changed[path] = content, stamp
+    # All at once, since each such statement makes the search index write out what it has gathered.
+    if outdated := known & changed.keys():
+        db.execute(f"DELETE FROM records WHERE path {LISTED}", (json.dumps([*outdated]),))
+    for path, (content, stamp) in changed.items():
+        if content is not None:
+            record = records.make(path, content, folders)
+            yield _insert(db, record, stamp), record
+
+
+def _insert(db: Database, record: Record, stamp: int | None) -> int:
+    path, document = record.path, record.document
     fault = next((f for f in document.faults if f.code != "invalid-yaml"), None)
     row = (path, stamp, record.domain, record.archived, layout.conflict_original(path))
     cursor = db.execute(
@@ -113,7 +128,7 @@ def store(
     faults, violations = list(map(tuple, document.faults)), list(map(tuple, record.violations))
     parsed = marshal.dumps((*document[1:-1], faults, violations))
     db.execute("INSERT INTO texts VALUES (?, ?, ?)", (cursor.lastrowid, parsed, document.text))
-    return cursor.lastrowid or 0, record
+    return cursor.lastrowid or 0
 
 
 def record(db: Database, record_id: int) -> Record:
