@@ -13,6 +13,7 @@ from dil.results import Finding
 from dil.vault import Vault, cache, domains, journal, layout, records, refs, scopes
 
 DEFAULT_LIMIT = 20
+_MOVED_TO, _CONVERGED = "relocated to ", "converged from "
 
 
 class Event(NamedTuple):
@@ -37,8 +38,11 @@ def history(vault: Vault, ref: str | None = None, limit: int = DEFAULT_LIMIT) ->
     journal.recover_if_free(vault)
     found, problems = _logged(vault, is_kept=not limit)
     if ref is not None:
-        names = _names_of(vault, ref, {as_key(event.target) for event in found})
-        found = [event for event in found if as_key(event.target) in names]
+        names, path = _names_of(vault, ref, {as_key(event.target) for event in found})
+        paths = [name for name in names if path and name.endswith(".md")]
+        of_notes = [event for event in found if event.log != layout.TASK_LOG]
+        others = {id(e) for name in paths for e in _of_namesakes(of_notes, name, path, names)}
+        found = [e for e in found if as_key(e.target) in names and id(e) not in others]
     # The sort is stable, so rows of one second keep the order of their log.
     found.sort(key=lambda event: event.at)
     return History(len(found), found[::-1][: limit or None], problems)
@@ -72,7 +76,8 @@ def _events(log: str, text: str) -> Iterator[Event]:
                 yield Event._make((*cells[:5], change, reason, log))
 
 
-def _names_of(vault: Vault, ref: str, logged: set[str]) -> set[str]:
+def _names_of(vault: Vault, ref: str, logged: set[str]) -> tuple[set[str], str]:
+    """Every name that the record has had, and its path unless it is gone."""
     try:
         path = refs.resolve_anywhere(vault, ref)
     except BadInput as error:
@@ -80,7 +85,7 @@ def _names_of(vault: Vault, ref: str, logged: set[str]) -> set[str]:
         names = {as_key(ref), as_key(f"{ref}.md")} & logged
         if error.code != "not-found" or not names:
             raise
-        return names
+        return names, ""
     folders = {folder.path: folder for folder in domains.task_folders(vault.root)}
     record = records.make(path, records.read_text(vault, path) or "", folders)
     fields = record.document.fields
@@ -92,4 +97,35 @@ def _names_of(vault: Vault, ref: str, logged: set[str]) -> set[str]:
             known += cache.read(
                 vault, lambda db: [i for i in earlier if refs.targets(db, i) == [path]], refs.NAMES
             )
-    return set(map(as_key, known))
+    return set(map(as_key, known)), as_key(path)
+
+
+def _has_left(event: Event) -> bool:
+    return event.action in ("retire", "delete") or event.reason.startswith((_MOVED_TO, _CONVERGED))
+
+
+def _of_namesakes(events: list[Event], name: str, path: str, names: set[str]) -> list[Event]:
+    """The rows of the other notes that had this name, before or after the one at `path`."""
+    turns: list[list[Event]] = []
+    for event in events:
+        is_archived = event.action == "relocate" and as_key(event.reason).startswith(
+            _CONVERGED + name
+        )
+        if is_archived or as_key(event.target) == name:
+            if not turns or (event.action == "create" and _has_left(turns[-1][-1])):
+                turns.append([])
+            turns[-1].append(event)
+
+    def fit(turn: list[Event]) -> tuple[bool, bool]:
+        """Whether the note left for a place where ours has been, and whether it left at all."""
+        target, reason = as_key(turn[-1].target), as_key(turn[-1].reason)
+        places = names - {name}
+        is_ours = target in places or any(reason.startswith(_MOVED_TO + own) for own in places)
+        return is_ours, _has_left(turn[-1])
+
+    # Where the rows cannot tell the notes apart, they all stay.
+    if name != path:
+        best = max(map(fit, turns), default=None)
+        return [event for turn in turns if fit(turn) != best for event in turn]
+    is_restored = any(event.action == "restore" for turn in turns[-1:] for event in turn)
+    return [] if is_restored else [event for turn in turns[:-1] for event in turn]

@@ -39,3 +39,23 @@ def test_the_list_is_short_and_one_bad_log_hides_no_other(cli, stocked):
 
     assert ran.out.splitlines()[2:] == ["5 more not shown; --limit 0 shows all."]
     assert "server/gemini/handoffs/change_log.md:1 is not UTF-8" in ran.err
+
+
+def test_notes_that_had_one_path_in_turn_have_a_history_each(cli, stocked):
+    def actors(ref):
+        return {entry["actor"] for entry in cli.json("history", ref)["entries"]}
+
+    def add(assistant):
+        return cli.json(
+            "remember", "Day", "--text", assistant, "--shared", "--assistant", assistant
+        )
+
+    path = add("gemini")["path"]
+    trashed = cli.json("forget", path, "--reason", "old", "--assistant", "gemini")["trash_path"]
+    assert add("opencode")["path"] == path
+    assert (actors(trashed), actors(path)) == ({"gemini"}, {"opencode"})
+
+    own = cli.json("remember", "Night", "--text", "First.")["path"]
+    promoted = cli.json("promote", own)["path"]
+    assert cli.json("remember", "Night", "--text", "Second.")["path"] == own
+    assert [cli.json("history", ref)["total"] for ref in (promoted, own)] == [3, 1]
