@@ -51,6 +51,9 @@ def too_large(path: str) -> BadInput:
 def decode(data: bytes, path: str) -> str:
     """The text of a file whose lines we read and edit."""
     text = as_text(data, path)
+    # Latin letters in UTF-16 with no BOM happen to be valid UTF-8, with a NUL beside each.
+    if b"\0\0" in (data[0:4:2], data[1:4:2]) and any(data[:2]):
+        raise _not_utf8(path, 1)
     if "\n" not in text and text.count("\r") > 1:
         message = f"{path} ends its lines with CR alone"
         raise BadInput("cr-line-ends", message, "Save it again with LF or CRLF line ends.", path)
@@ -62,9 +65,12 @@ def as_text(data: bytes, path: str) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        message = f"{path} is not UTF-8 (line {line})"
-        raise BadInput("not-utf8", message, "Save it again as UTF-8.", path, line=line) from None
+        raise _not_utf8(path, data.count(b"\n", 0, error.start) + 1) from None
+
+
+def _not_utf8(path: str, line: int) -> BadInput:
+    message = f"{path} is not UTF-8 (line {line})"
+    return BadInput("not-utf8", message, "Save it again as UTF-8.", path, line=line)
 
 
 def read_text(path: str, limit: int | None = MAX_FILE_BYTES) -> str | None:

@@ -205,3 +205,16 @@ def test_a_note_of_the_category_logs_is_found_among_the_run_logs(vault, root):
     note(root, "run", "The zeppelin check passed.", "_shared/logs/tool")
     dil.remember(vault, dil.Draft("Rotation", "Keep zeppelin logs.", shared=True, category="logs"))
     assert titles(vault, "zeppelin") == ["Rotation"]
+
+
+@pytest.mark.parametrize("query", ["1.2.3", "v1.2.3", "what broke in V1.2.3?"])
+def test_a_version_is_found_with_or_without_its_v(vault, root, query):
+    for title, version in {"bare": "1.2.3", "tag": "v1.2.3", "later": "v1.2.30"}.items():
+        note(root, title, f"We shipped {version} today.")
+    assert sorted(titles(vault, query)) == ["bare", "tag"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_bom_is_named_and_not_searched_as_nonsense(vault, root, encoding):
+    write(root, "wide.md", "# Zeppelin\n".encode(encoding))
+    assert [(p.code, p.path) for p in dil.recall(vault, "z").problems] == [("not-utf8", "wide.md")]

@@ -9,6 +9,7 @@ from dil.memory.search.index import GAP, normalised
 from dil.memory.words import UNSPACED
 
 _AROUND_A_WORD = "\"'`“”‘()[]{}<>,;:!?¿¡*…，：；！？（）「」"
+_VERSION = r"[0-9]+(?:\.[0-9]+)+"  # is the same with a v before it
 # Letters, digits and the marks that many scripts join to them; not punctuation.
 _WORD = r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff])+"
 
@@ -29,6 +30,7 @@ class Term(NamedTuple):
     def pattern(self) -> re.Pattern[str]:
         """Finds the literal in lower-case text, but not DIL-11 in DIL-110."""
         before = r"(?<!\w)" if self.literal[0].isalnum() else ""
+        before += "v?" if re.fullmatch(_VERSION, self.literal) else ""
         after = r"(?!\w)" if self.literal[-1].isalnum() else ""
         return re.compile(before + re.escape(self.literal) + after)
 
@@ -55,6 +57,8 @@ def _terms(text: str) -> Iterator[Term]:
         words = words_of(piece)
         if words == [piece]:
             yield Term(tuple(forms.get(piece, [piece])))
+        elif version := re.fullmatch(f"v?({_VERSION})", piece):
+            yield Term((version[1], f"v{version[1]}"), literal=version[1])
         elif words:
             yield Term((piece,), literal=piece)
 
