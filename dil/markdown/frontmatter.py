@@ -131,6 +131,9 @@ def _read_fields(
             if not is_yaml:
                 remedy = 'Start the line with key: "value"; write \\" for " and \\\\ for \\.'
                 message = "has a header line that is not valid YAML"
+                if header.startswith("{"):
+                    message = "has its header in braces, which DIL does not read"
+                    remedy = "Write one key: value on each line."
                 faults.append(Fault("invalid-yaml", line + below, message, remedy))
             if key and key not in fields:
                 fields[key], key_lines[key] = value, line + below

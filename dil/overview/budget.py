@@ -12,7 +12,8 @@ class Part(NamedTuple):
     heading: str
     items: list[Item]
     total: int  # may be more than the items given
-    rest: str  # what the others are called, and the command that gets them
+    called: str  # the items, after a number
+    command: str  # that gets the others
 
 
 def _wishes(parts: list[Part]) -> Iterator[tuple[int, int, int]]:
@@ -32,7 +33,7 @@ def _wishes(parts: list[Part]) -> Iterator[tuple[int, int, int]]:
 
 def _left_out(parts: list[Part], counts: list[int], *, shortened: bool) -> str:
     lines = [
-        f"- {part.total - count} {part.rest}"
+        f"- {part.total - count} {part.called}: `{part.command}`"
         for part, count in zip(parts, counts, strict=True)
         if part.total > count
     ]
@@ -74,9 +75,7 @@ def fit(opening: str, parts: list[Part], budget: int) -> str:
         if len(ending) + 2 <= reserved or len(ending) > budget // 3:
             break
         reserved = len(ending) + 2
-    called = ", ".join(
-        part.rest.partition(":")[0].removeprefix("of ") for part in parts if part.total
-    )
+    called = ", ".join(part.called for part in parts if part.total)
     ending = f"\n\nLeft out, in part: {called}. Raise --budget on `dil context`."
     ending = ending if len(ending) < budget // 3 else "\n\nMore: `dil context`."
     body = _render(opening, parts, budget - len(ending))[0]

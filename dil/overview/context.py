@@ -97,9 +97,7 @@ class _Notes:
         order = f"NOT {_BINDING}, priority != 'critical', priority != 'high', updated DESC, path"
         notes = self._new(note_table.select(self.db, where, [*values, *self.others], order))
         items = [self._item(note) for note in notes[: self.budget // _SHORTEST_ITEM]]
-        return Part(
-            heading, items, len(notes), f"{called}: `dil context --budget {4 * self.budget}`"
-        )
+        return Part(heading, items, len(notes), called, f"dil context --budget {4 * self.budget}")
 
     def _item(self, note: Note) -> Item:
         body = cache.record(self.db, note.record).document.body.strip()
@@ -135,7 +133,7 @@ class _Notes:
             [f"- {shorten(n.title, 120)} ({n.path})"] for n in notes[: 2 * _LISTED]
         ]
         total -= len(found) - len(notes)
-        return Part(f"Notes for {project}", items, total, "notes: `dil recall QUESTION`")
+        return Part(f"Notes for {project}", items, total, "notes", "dil recall QUESTION")
 
 
 def _handoffs(vault: Vault, db: Database) -> Part:
@@ -146,7 +144,7 @@ def _handoffs(vault: Vault, db: Database) -> Part:
         steps = "".join(f"\n  - {shorten(step, 200)}" for step in note.pending_steps[:_LISTED])
         items.append([line, line, line + steps])
     heading = "Handoffs to you (`dil task pickup ID --claim`)"
-    return Part(heading, items, len(items), "handoffs: `dil recall handoff --scope own`")
+    return Part(heading, items, len(items), "handoffs", "dil recall handoff --scope own")
 
 
 def _task_line(task: Task) -> str:
@@ -164,8 +162,8 @@ def _own_tasks(vault: Vault, db: Database) -> Part:
     values = [vault.assistant, f"{vault.scope}/"]
     order = f"claimed_by = '', status != 'in_progress', {table.PRESSING_FIRST}"
     items: list[Item] = [[_task_line(t)] for t in table.select(db, where, values, order, _LISTED)]
-    rest = f"of your tasks: `dil task list --owner {vault.actor}`"
-    return Part("Your open tasks", items, table.count(db, where, values), rest)
+    rest = f"dil task list --owner {vault.actor}"
+    return Part("Your open tasks", items, table.count(db, where, values), "own tasks", rest)
 
 
 def _urgent(vault: Vault, db: Database) -> Part:
@@ -175,11 +173,11 @@ def _urgent(vault: Vault, db: Database) -> Part:
     due = brief.due_reminders(vault, today)
     lines += [f"{name} ({layout.RECURRING}; {why})" for name, why in due[:_LISTED]]
     items: list[Item] = [[f"- {line}"] for line in lines]
-    return Part("Urgent", items, total + len(due), "urgent items: `dil brief`")
+    return Part("Urgent", items, total + len(due), "urgent items", "dil brief")
 
 
 def _problems(problems: list[Finding]) -> Part:
     items: list[Item] = [[f"- {each.message}. {each.remedy}"] for each in problems[:3]]
     return Part(
-        "Files that need mending", items, len(problems), "files with problems: `dil doctor`"
+        "Files that need mending", items, len(problems), "files with problems", "dil doctor"
     )

@@ -36,10 +36,10 @@ def checked_url(vault: Vault, url: str) -> str:
     return os.path.abspath(os.path.expanduser(url)) if is_folder else url
 
 
-def offline(url: str, cause: str) -> Missing:
+def offline(url: str, cause: str, comfort: str = "") -> Missing:
     message = f"Offline, or cannot reach {without_credentials(url)}: {cause}"
-    remedy = "Local work goes on. Check the network, the URL and your key, then try again."
-    return Missing("offline", message, remedy)
+    remedy = "Check the network, the URL and your key, then try again."
+    return Missing("offline", message, comfort + remedy)
 
 
 def clone(repo: Repo, url: str) -> tuple[Repo, Upstream]:
@@ -122,7 +122,7 @@ def fetch(repo: Repo, upstream: Upstream) -> str | None:
     options = ("--progress", "--prune", "--no-tags", "--no-recurse-submodules")
     ran = repo.attempt("fetch", *options, "--", upstream.remote)
     if not ran.ok:
-        raise offline(upstream.url, ran.cause)
+        raise offline(upstream.url, ran.cause, "Local work goes on. ")
     return repo.commit_of(upstream.tracking_ref)
 
 
