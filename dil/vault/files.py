@@ -84,11 +84,11 @@ def passages(path: str) -> Iterator[str]:
     try:
         for chunk in chunks(path):
             lines, end, rest = (rest + chunk).rpartition(b"\n")
-            yield (lines + end).decode()
-        yield rest.decode()
+            yield decode(lines + end, path)
+        yield decode(rest, path)
     except (FileNotFoundError, NotADirectoryError):
         return
-    except UnicodeDecodeError:
+    except BadInput:
         # Read whole, its error names the line.
         yield read_text(path, None) or ""
 

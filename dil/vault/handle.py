@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from dil.errors import BadInput, Missing
@@ -21,7 +21,7 @@ class Vault:
     ) -> None:
         self.root, self.source = location
         self._real_root = os.path.join(os.path.realpath(self.root), "")
-        self._plain_paths: set[str] | None = None
+        self._is_link: Callable[[str], bool] = os.path.islink
         self._machine, self._assistant = machine, assistant
         self.model = identity.model()
         self.dry_run = False
@@ -73,18 +73,12 @@ class Vault:
 
     def real(self, path: str) -> str:
         """The file behind a vault path. Refuses one that leads outside, by `..` or a symlink."""
-        return self._real_root + path if self._is_plain(path) else self._resolved(path)
-
-    def _is_plain(self, path: str) -> bool:
-        """Whether the path leads through no link and no `..`."""
-        if self._plain_paths and path in self._plain_paths:
-            return True
-        folder, slash, name = path.rpartition("/")
-        if name in ("", ".", "..") or (slash and not self._is_plain(folder)):
-            return False
-        if slash and self._plain_paths is not None:
-            self._plain_paths.add(folder)
-        return not os.path.islink(self._real_root + path)
+        real = self._real_root
+        for name in path.split("/"):
+            if name in ("", ".", "..") or self._is_link(real := real + name):
+                return self._resolved(path)
+            real += "/"
+        return real[:-1]
 
     def copy(self) -> "Vault":
         """One whose settings can change without the caller's."""
@@ -95,7 +89,7 @@ class Vault:
     def with_steady_folders(self) -> "Vault":
         """For reading many files at once: it asks only once whether a folder is a link."""
         twin = self.copy()
-        twin._plain_paths = set()
+        twin._is_link = lru_cache(maxsize=64)(os.path.islink)
         return twin
 
     def holds(self, path: str) -> bool:

@@ -196,3 +196,26 @@ def test_a_growing_log_is_judged_as_a_whole_each_time(ledger, root):
     edit(root, LOG, "in_progress->todo", "in_progress->done")
     dil.set_task(ledger, "DIL-1100", {"status": "retired"})
     assert messages(ledger) == []
+
+
+def test_of_two_files_with_one_id_only_the_one_that_the_index_misses_is_blamed(ledger, root):
+    write(root, f"{ACTIVE}/A copy.md", (root / TASK).read_text().replace("due: ", "due: soon"))
+
+    blamed = [each.path for each in dil.validate(ledger).findings if each.code == "index-row"]
+
+    assert blamed == [f"{ACTIVE}/A copy.md"]
+
+
+def test_every_row_of_a_long_log_counts_wherever_it_stands(ledger, root):
+    start = "| 2020-01-01T00:00:00Z | codex | model |"
+    rows = [
+        f"{start} DIL-{n} | create | made | {'é' * (n % 90)} |\n" for n in range(5000, 2000, -1)
+    ]
+    rows[1500] = f"{start} DIL-1100 | update | status: todo->blocked | - |\n"
+    rows[2000] = f"{start} DIL-7000 | create | made | - |\n"
+    write(root, LOG, (root / LOG).read_text() + "".join(rows))
+    assert messages(ledger) == ["Status mismatch for DIL-1100: file=todo log_last=blocked"]
+
+    edit(root, LOG, "DIL-1100 | update | status", "DIL-1099 | update | status")
+    assert messages(ledger) == []
+    assert dil.add_task(ledger, dil.NewTask("Next")).id == "DIL-7001"
