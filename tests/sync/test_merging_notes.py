@@ -220,6 +220,20 @@ def test_a_domain_arrives_with_its_tasks_while_another_is_added_here(vault, pair
     assert "/tasks/" not in vault.read("_shared/_meta/vault_index.md")
 
 
+def test_a_task_that_came_before_its_domain_is_indexed_once_that_is_merged(vault, pair):
+    two = pair()
+    entry = '"domains": {\n    "lab": {"id_prefix": "LAB"},'
+    edit(two.there.root, layout.DOMAIN_REGISTRY, '"domains": {', entry)
+    added = add_task(two.there, NewTask("First in lab", domain="lab"))
+    write(vault.root, added.path, two.there.read(added.path))
+    reconcile(vault)
+    two.deliver(layout.DOMAIN_REGISTRY)
+
+    reconcile(vault, settled=True)
+
+    assert f"| {added.id} | lab |" in vault.read(layout.TASK_INDEX)
+
+
 def test_a_json_value_changed_on_both_machines_stays_beside_the_registry(vault, pair):
     two = pair()
     for own in (vault, two.there):
