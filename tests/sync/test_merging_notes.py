@@ -226,7 +226,7 @@ def test_a_task_that_came_before_its_domain_is_indexed_once_that_is_merged(vault
     edit(two.there.root, layout.DOMAIN_REGISTRY, '"domains": {', entry)
     added = add_task(two.there, NewTask("First in lab", domain="lab"))
     write(vault.root, added.path, two.there.read(added.path))
-    reconcile(vault)
+    edit(vault.root, layout.DOMAIN_REGISTRY, '"name": "Work"', '"name": "Job"')
     two.deliver(layout.DOMAIN_REGISTRY)
 
     reconcile(vault, settled=True)
