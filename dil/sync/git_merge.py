@@ -3,7 +3,6 @@
 Git's own merge is never run: it joins lines without knowing records, and writes files in place.
 """
 
-import copy
 import filecmp
 import os
 import shutil
@@ -18,7 +17,7 @@ from dil.sync import reconcile
 from dil.sync.git_commit import merge_marker
 from dil.sync.git_repo import Entry, Repo, joined
 from dil.sync.versions import Versions
-from dil.vault import Vault, cache, files, layout
+from dil.vault import Vault, files, layout
 from dil.vault.transaction import Transaction, transact
 
 _SUBMODULE = "160000"
@@ -43,11 +42,10 @@ def merge(repo: Repo, head: str, theirs: str | None) -> Merged:
     base = repo.common_ancestor(head, theirs)
     is_news = theirs != base
     incoming = _unpacked(repo, base, theirs) if theirs and is_news else []
-    vault = copy.copy(repo.vault)
+    vault = repo.vault.copy()
     # What comes from the remote is there already, and what goes to it is checked on its way.
     vault.allow_secret = True
-    # Filling the cache can take long, so that is done before the lock is taken.
-    cache.read(vault, lambda _db: None)
+    reconcile.prepare(vault)
 
     def plan(transaction: Transaction) -> reconcile.Reconciled:
         transaction.is_notable = head != theirs

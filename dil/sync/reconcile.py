@@ -6,6 +6,7 @@ the same files write the same bytes.
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from dil.errors import Conflict
@@ -19,7 +20,7 @@ from dil.sync.versions import Versions
 from dil.vault import Vault, cache, layout, scopes
 from dil.vault.transaction import Transaction, transact
 
-__all__ = ["Change", "Reconciled", "preview", "reconcile", "stage"]
+__all__ = ["Change", "Reconciled", "prepare", "preview", "reconcile", "stage"]
 
 
 class Reconciled(NamedTuple):
@@ -44,14 +45,18 @@ def reconcile(vault: Vault, *, settled: bool = False, renumber: bool = True) -> 
         )
         if vault.dry_run or not first.changes:
             return first
-    # Filling the cache can take long, so that is done before the lock is taken.
-    cache.read(vault, lambda _db: None, resting.RESTING)
+    prepare(vault)
 
     def plan(transaction: Transaction) -> Reconciled:
         return stage(transaction, settled=settled, renumber=renumber)
 
     rest = transact(vault, "reconcile", plan, undoable=False)
     return Reconciled(first.changes + rest.changes, rest.unresolved, first.receipt + rest.receipt)
+
+
+def prepare(vault: Vault) -> None:
+    """Fill the cache for `stage`. That can take long, so it is done before the lock is taken."""
+    cache.read(vault, lambda _db: None, resting.RESTING)
 
 
 def preview(vault: Vault) -> Reconciled:
@@ -120,7 +125,9 @@ def _apply(transaction: Transaction, plan: Plan) -> Reconciled:
             if path in plan.heirs and not transaction.vault.dry_run:
                 # A version that won elsewhere may be on its way to replace this file, which is now
                 # the only one with its text. A sync engine keeps both if this one is newer.
-                os.utime(transaction.vault.real(path))
+                # One that git is only now bringing will be new anyway.
+                with suppress(FileNotFoundError):
+                    os.utime(transaction.vault.real(path))
             continue
         if transaction.read(path) != found:
             message = f"{path} changed while it was being merged, so nothing was written"

@@ -246,3 +246,14 @@ def test_a_json_value_changed_on_both_machines_stays_beside_the_registry(vault, 
     assert '"name": "desk"' in both
     assert '"name": "laptop"' in both
     assert reconcile(vault)[:2] == ([], [finding])
+
+
+def test_a_conflict_copy_gives_way_to_the_same_text_as_it_arrives_by_git(vault, pair):
+    two = pair()
+    text = "# Plan\n\nPaint the fence.\n"
+    write(two.there.root, PLAN, text)
+    copy = write(vault.root, MARK.join(os.path.splitext(PLAN)), text)
+
+    assert two.by_git().unresolved == []
+
+    assert (vault.read(PLAN), copy.exists()) == (text, False)
