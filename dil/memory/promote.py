@@ -67,7 +67,7 @@ def relocate(transaction: Transaction, source: str, target: str, scope: str) -> 
     scopes.index_note(transaction, target, records.title_of(source, document), scope=scope)
     scopes.log_note(transaction, target, "relocate", f"relocated from {source}{approval}", scope)
     if scopes.scope_of(vault, source) != scope:
-        scopes.log_note(transaction, source, "relocate", f"relocated to {target}{approval}")
+        scopes.log_note(transaction, source, "relocate", scopes.MOVED_TO + target + approval)
 
 
 def with_move(document: Document, source: str, changes: Mapping[str, Writable]) -> Document:

@@ -13,7 +13,6 @@ from dil.results import Finding
 from dil.vault import Vault, cache, domains, journal, layout, records, refs, scopes
 
 DEFAULT_LIMIT = 20
-_MOVED_TO, _CONVERGED = "relocated to ", "converged from "
 
 
 class Event(NamedTuple):
@@ -36,7 +35,7 @@ class History(NamedTuple):
 def history(vault: Vault, ref: str | None = None, limit: int = DEFAULT_LIMIT) -> History:
     """The logged changes to one record, under every name that it has had, or to all of them."""
     journal.recover_if_free(vault)
-    found, problems = _logged(vault, is_kept=not limit)
+    found, problems = _logged(vault, shares_cells=not limit)
     if ref is not None:
         names, path = _names_of(vault, ref, {as_key(event.target) for event in found})
         paths = [name for name in names if path and name.endswith(".md")]
@@ -48,7 +47,7 @@ def history(vault: Vault, ref: str | None = None, limit: int = DEFAULT_LIMIT) ->
     return History(len(found), found[::-1][: limit or None], problems)
 
 
-def _logged(vault: Vault, *, is_kept: bool) -> tuple[list[Event], list[Finding]]:
+def _logged(vault: Vault, *, shares_cells: bool) -> tuple[list[Event], list[Finding]]:
     found: list[Event] = []
     problems = []
     # `_shared` last, because within one second a note is more likely to arrive there than to leave.
@@ -60,8 +59,8 @@ def _logged(vault: Vault, *, is_kept: bool) -> tuple[list[Event], list[Finding]]
             problems.append(Finding("warning", text.code, log, text.line, message, text.remedy))
         else:
             events = _events(log, text or "")
-            # Most cells recur, and a caller that keeps every event would keep their copies.
-            found += (Event._make(map(sys.intern, e)) for e in events) if is_kept else events
+            # Most cells recur. Sharing them is slower, but spares whoever keeps every event.
+            found += (Event._make(map(sys.intern, e)) for e in events) if shares_cells else events
     return found, problems
 
 
@@ -101,7 +100,9 @@ def _names_of(vault: Vault, ref: str, logged: set[str]) -> tuple[set[str], str]:
 
 
 def _has_left(event: Event) -> bool:
-    return event.action in ("retire", "delete") or event.reason.startswith((_MOVED_TO, _CONVERGED))
+    return event.action in ("retire", "delete") or event.reason.startswith(
+        (scopes.MOVED_TO, scopes.CONVERGED_FROM)
+    )
 
 
 def _of_namesakes(events: list[Event], name: str, path: str, names: set[str]) -> list[Event]:
@@ -109,23 +110,26 @@ def _of_namesakes(events: list[Event], name: str, path: str, names: set[str]) ->
     turns: list[list[Event]] = []
     for event in events:
         is_archived = event.action == "relocate" and as_key(event.reason).startswith(
-            _CONVERGED + name
+            scopes.CONVERGED_FROM + name
         )
         if is_archived or as_key(event.target) == name:
             if not turns or (event.action == "create" and _has_left(turns[-1][-1])):
                 turns.append([])
             turns[-1].append(event)
 
-    def fit(turn: list[Event]) -> tuple[bool, bool]:
-        """Whether the note left for a place where ours has been, and whether it left at all."""
+    def likeness(turn: list[Event]) -> tuple[bool, bool]:
+        """Highest for a note that left for a place where ours has been, then for any that left."""
         target, reason = as_key(turn[-1].target), as_key(turn[-1].reason)
         places = names - {name}
-        is_ours = target in places or any(reason.startswith(_MOVED_TO + own) for own in places)
+        is_ours = target in places or any(
+            reason.startswith(scopes.MOVED_TO + own) for own in places
+        )
         return is_ours, _has_left(turn[-1])
 
     # Where the rows cannot tell the notes apart, they all stay.
-    if name != path:
-        best = max(map(fit, turns), default=None)
-        return [event for turn in turns if fit(turn) != best for event in turn]
-    is_restored = any(event.action == "restore" for turn in turns[-1:] for event in turn)
-    return [] if is_restored else [event for turn in turns[:-1] for event in turn]
+    if any(event.action == "restore" for turn in turns[1:] for event in turn):
+        return []
+    if name == path:
+        return [event for turn in turns[:-1] for event in turn]
+    best = max(map(likeness, turns), default=None)
+    return [event for turn in turns if likeness(turn) != best for event in turn]

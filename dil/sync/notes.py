@@ -8,7 +8,7 @@ from dil.markdown.values import as_list
 from dil.sync import logs, record_merge, registries
 from dil.sync.plan import Plan
 from dil.sync.versions import Version
-from dil.vault import layout
+from dil.vault import layout, scopes
 
 # What a move sets, so that these stay as they are in the moved note.
 _PLACE_KEYS = ("machine", "assistant", "owner", "category", "status", "previous_paths")
@@ -62,7 +62,7 @@ def _traffic(plan: Plan) -> _Traffic:
                 traffic.changed[path] += 1
             elif action in ("retire", "delete"):
                 traffic.left[path] += 1
-            elif not reason.startswith("relocated to"):
+            elif not reason.startswith(scopes.MOVED_TO):
                 traffic.came[path] += 1
                 if action == "relocate":
                     traffic.left.update(re.findall(r" from (.*?\.md)", reason)[:1])

@@ -44,7 +44,7 @@ def resting_and_others(db: cache.Database) -> tuple[dict[str, str | None], dict[
 
 
 class _Header:
-    """The dictionaries of a class's instances keep their keys once for all (PEP 412)."""
+    """`vars(_Header())` is a dictionary that shares its keys with the others (PEP 412)."""
 
 
 def _shared(document: Document, known: dict[object, Any]) -> Document:

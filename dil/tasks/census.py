@@ -89,5 +89,7 @@ class Census:
         return [row for row in self._where("id", ids) if row.index_row]
 
     def _where(self, column: str, values: Collection[str]) -> list[Row]:
-        sql = f"SELECT {', '.join(Row._fields)} FROM tasks WHERE {column} {cache.LISTED}"
-        return list(map(Row._make, self._db.execute(sql, (json.dumps([*values]),))))
+        sql = f"SELECT {', '.join(Row._fields)} FROM tasks WHERE {column} = ?"
+        return [
+            Row._make(row) for value in sorted(values) for row in self._db.execute(sql, [value])
+        ]

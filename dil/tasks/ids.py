@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from dil.errors import BadInput, Conflict, Missing
 from dil.tasks import counter, ledger, store
-from dil.vault import domains, files, layout, locate, numbering
+from dil.vault import Vault, domains, files, layout, locate, numbering
 from dil.vault.domains import Domain
 from dil.vault.transaction import Transaction
 
@@ -19,10 +19,14 @@ def numbers_in_use(transaction: Transaction, prefix: str) -> list[int]:
     found = {
         *re.findall(rf"\n{number}", "".join([*listings.values(), *held])),
         *re.findall(rf"\n\| *+{number} *+\|", transaction.read(layout.TASK_INDEX) or ""),
+        *_logged(transaction.vault, prefix),
     }
-    for passage in files.passages(transaction.vault.real(layout.TASK_LOG)):
-        found.update(ledger.created_digits(passage, prefix))
     return list(map(int, found))
+
+
+def _logged(vault: Vault, prefix: str) -> Iterator[str]:
+    passages = files.passages(vault.real(layout.TASK_LOG))
+    return chain.from_iterable(ledger.created_digits(passage, prefix) for passage in passages)
 
 
 def allocate(transaction: Transaction, domain: Domain) -> tuple[str, str | None]:
@@ -98,7 +102,7 @@ def require_unused(transaction: Transaction, task_id: str) -> None:
     if store.index_rows(transaction, task_id):
         raise Conflict("duplicate-id", f"Task ID already present in index: {task_id}", remedy)
     prefix, _, number = task_id.partition("-")
-    if int(number) in ledger.created_numbers(vault.read(layout.TASK_LOG) or "", prefix):
+    if int(number) in map(int, _logged(vault, prefix)):
         raise Conflict("duplicate-id", f"The change log shows that {task_id} was used", remedy)
     for domain in domains.load(vault.root).values():
         if domain.automatic and domain.settings and domain.prefix == prefix:

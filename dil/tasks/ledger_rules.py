@@ -1,4 +1,4 @@
-"""The checks that span files. Each is a pure generator of findings."""
+"""The checks that span files. Each is a generator of findings, and changes nothing."""
 
 import json
 import re
@@ -151,8 +151,11 @@ def _compared(state: Ledger) -> _Index:
     lines = with_lf(state.task_index).split("\n")
     listed, wanted = Counter(lines), set(state.tasks.index_rows)
     odd = [line for line, count in listed.items() if count > 1 or line not in wanted]
-    odd += wanted.difference(listed)
-    return _Index(lines, {cells[0] for cells in map(tables.split_row, odd) if cells})
+    doubtful = {cells[0] for cells in map(tables.split_row, odd) if cells}
+    if missing := wanted.difference(listed):
+        pairs = zip(state.tasks.ids, state.tasks.index_rows, strict=True)
+        doubtful.update(task_id for task_id, row in pairs if row in missing)
+    return _Index(lines, doubtful)
 
 
 def _in_index(state: Ledger, index: _Index, doubled: Collection[str]) -> Iterator[Numbered]:
@@ -262,7 +265,7 @@ def _log(state: Ledger) -> Iterator[Finding]:
 def _status_mismatches(state: Ledger) -> Iterator[Finding]:
     logged = state.log.last_status if state.log else {}
     pairs = zip(state.tasks.ids, state.tasks.statuses, strict=True)
-    differing = [task_id for task_id, status in pairs if logged.get(task_id, status) != status]
+    differing = {task_id for task_id, status in pairs if logged.get(task_id, status) != status}
     for task_id, row in state.firsts(differing).items():
         if row.status != logged[task_id]:
             message = f"Status mismatch for {task_id}: file={row.status} log_last={logged[task_id]}"

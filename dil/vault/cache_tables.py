@@ -66,7 +66,7 @@ def stale(db: Database, stamps: scan.Stamps, among: Among) -> list[str]:
         found.update(stamps.other_than(known))
         known.difference_update(*(each.values() for each in stamps.by_folder.values()))
         found.update(stored("path", f"stamp {LISTED}", json.dumps([*known])))
-    # A name that is not UTF-8 is stored in another spelling, which is no file that has gone.
+    # A name that is not UTF-8 is stored in a spelling that no file has, but it is not gone.
     return sorted(found - {_storable(path) for path in found if path != _storable(path)})
 
 

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Container, Iterator
-from stat import S_IFREG
+from stat import S_IFDIR
 from zlib import crc32
 
 from dil.errors import BadInput
@@ -108,7 +108,7 @@ def _stamps(real: bytes, folder: str, settled: int) -> tuple[dict[bytes, int], b
             except OSError:
                 stamps[name] = UNTRUSTED
                 continue
-            if not s.st_mode & S_IFREG:
+            if s.st_mode & S_IFDIR:  # quicker than S_ISDIR, and a false alarm does no harm
                 is_all = False
             stamps[name] = (
                 hash((crc32(name, place), s.st_size, s.st_mtime_ns, changed, s.st_ino))

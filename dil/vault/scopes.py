@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from dil.markdown.scalars import Writable
     from dil.vault.transaction import Transaction
 
+# How the reason of a log row starts, before the path, when a note leaves its place.
+MOVED_TO, CONVERGED_FROM = "relocated to ", "converged from "
+
 
 def scope_of(vault: Vault, path: str) -> str:
     """`machine/assistant`, `machine/_meta`, or `_shared` for everything outside those."""

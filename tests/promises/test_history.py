@@ -59,3 +59,15 @@ def test_notes_that_had_one_path_in_turn_have_a_history_each(cli, stocked):
     promoted = cli.json("promote", own)["path"]
     assert cli.json("remember", "Night", "--text", "Second.")["path"] == own
     assert [cli.json("history", ref)["total"] for ref in (promoted, own)] == [3, 1]
+
+
+def test_a_note_that_was_restored_after_a_namesake_keeps_its_own_rows(cli, stocked):
+    trashed = []
+    for text in ("first", "second"):
+        path = cli.json("remember", "Day", "--text", text)["path"]
+        trashed.append(cli.json("forget", path, "--reason", text)["trash_path"])
+    cli("restore", trashed[0])
+
+    entries = cli.json("history", cli.json("promote", path)["path"])["entries"]
+
+    assert "first" in [entry["reason"] for entry in entries]

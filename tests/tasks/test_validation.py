@@ -219,3 +219,13 @@ def test_every_row_of_a_long_log_counts_wherever_it_stands(ledger, root):
     edit(root, LOG, "DIL-1100 | update | status", "DIL-1099 | update | status")
     assert messages(ledger) == []
     assert dil.add_task(ledger, dil.NewTask("Next")).id == "DIL-7001"
+
+
+@pytest.mark.parametrize("escape", [r"\t", r"\0"])
+def test_an_id_with_a_control_character_is_checked_like_any_other(ledger, root, escape):
+    edit(root, TASK, "task_id: DIL-1100", f'task_id: "DIL-9{escape}x"')
+    write(root, f"{ACTIVE}/Copy.md", (root / TASK).read_text())
+
+    codes = {finding.code for finding in dil.validate(ledger).findings}
+
+    assert codes >= {"bad-id", "duplicate-id", "index-row", "index-count"}

@@ -55,7 +55,9 @@ class Filing:
         target = self._in_archive(path, os.path.basename(path).removesuffix(".md"))
         self.transaction.move(path, target, with_move(document, path, self.stamp).text)
         scopes.index_note(self.transaction, path, scope=self.layers.scope)
-        self._record(target, records.title_of(path, document), "relocate", f"converged from {path}")
+        self._record(
+            target, records.title_of(path, document), "relocate", scopes.CONVERGED_FROM + path
+        )
         return target
 
     def _in_archive(self, path: str, stem: str) -> str:
