@@ -1,6 +1,6 @@
 """Time every command through each interface, in floors, and print the worst gap first.
 
-A floor is the median wall time of `python -c pass`, taken between the runs of each command.
+A floor is the median wall time of `python -c pass`, taken after every run of every command.
 Run it from the checkout: python -m benchmarks.speed --make-vault GENERATOR
 """
 
@@ -27,7 +27,6 @@ class Timing(NamedTuple):
     case: Case
     size: int
     seconds: float
-    floors: float
     megabytes: float
 
     @property
@@ -79,6 +78,7 @@ class Bench:
     def __init__(self, scratch: Path, size: int, options: argparse.Namespace) -> None:
         self.scratch, self.vault, self.size = scratch, scratch / "vault", size
         self.numbers = count()
+        self.floors: list[float] = []
         # No variable may lead a command to the real home folder, or to Jira.
         for name in os.environ.keys() - {"PATH", "LANG", "TMPDIR"}:
             del os.environ[name]
@@ -114,14 +114,12 @@ class Bench:
     def measure(self, case: Case, runs: int) -> Timing:
         if case.after:
             self.run(case)
-        results, floors = [], []
+        results = []
         for _ in range(min(case.runs or runs, runs)):
             results.append(self.run(case))
-            floors += [timed([sys.executable, "-c", "pass"])[0] for _ in range(3)]
+            self.floors += [timed([sys.executable, "-c", "pass"])[0] for _ in range(3)]
         seconds, megabytes = zip(*results, strict=True)
-        return Timing(
-            case, self.size, median(seconds), median(seconds) / median(floors), max(megabytes)
-        )
+        return Timing(case, self.size, median(seconds), max(megabytes))
 
     def against_backlog(self, backlog: str, runs: int) -> list[str]:
         project = speed_inputs.backlog_project(self.vault, self.scratch / "backlog", backlog)
@@ -139,17 +137,25 @@ class Bench:
         return lines
 
 
-def report(timings: list[Timing]) -> None:
+def report(timings: list[Timing], floors: dict[int, float]) -> None:
+    """`floors` are in seconds, by size. Growth compares with a vault a tenth of the size."""
+
+    def gap(timing: Timing) -> float:
+        return timing.seconds / floors[timing.size] / (timing.target or float("inf"))
+
     print(f"{'':34}{'N':>8}{'ms':>9}{'floors':>8}{'target':>8}{'gap':>6}{'MB':>5}{'growth':>8}")
-    floors = {(timing.case.name, timing.size): timing.floors for timing in timings}
-    for each in sorted(timings, key=lambda each: -each.floors / (each.target or float("inf"))):
-        gap = f"{each.floors / each.target:.2f}" if each.target else ""
-        tenth = floors.get((each.case.name, each.size // 10))
-        growth = f"{each.floors / tenth:.1f}" if tenth else ""
+    seconds = {(timing.case.name, timing.size): timing.seconds for timing in timings}
+    for each in sorted(timings, key=gap, reverse=True):
+        tenth = seconds.get((each.case.name, each.size // 10))
+        growth = f"{each.seconds / tenth:.1f}" if tenth else ""
+        missed = f"{gap(each):.2f}" if each.target else ""
         print(
-            f"{each.case.name:34}{each.size:8}{each.seconds * 1000:9.0f}{each.floors:8.1f}"
-            f"{each.target or '':>8}{gap:>6}{round(each.megabytes) or '':>5}{growth:>8}"
+            f"{each.case.name:34}{each.size:8}{each.seconds * 1000:9.0f}"
+            f"{each.seconds / floors[each.size]:8.1f}{each.target or '':>8}"
+            f"{missed:>6}{round(each.megabytes) or '':>5}{growth:>8}"
         )
+    for size, floor in floors.items():
+        print(f"At N = {size}, a floor was {floor * 1000:.1f} ms.")
 
 
 def main() -> None:
@@ -164,7 +170,7 @@ def main() -> None:
     add("--backlog", metavar="PROGRAM", help="compare with Backlog.md on the smallest vault")
     options = parser.parse_args()
     cases = [case for case in CASES if any(part in case.name for part in options.only)]
-    timings, peers = [], []
+    timings, peers, floors = [], [], {}
     for size in options.sizes:
         with TemporaryDirectory() as scratch:
             bench = Bench(Path(scratch), size, options)
@@ -172,9 +178,10 @@ def main() -> None:
                 peers = bench.against_backlog(options.backlog, options.runs)
             for case in cases:
                 timings.append(bench.measure(case, options.runs))
-                print(f"{size} {case.name}: {timings[-1].floors:.1f}", file=sys.stderr)
+                print(f"{size} {case.name}: {timings[-1].seconds * 1000:.0f} ms", file=sys.stderr)
             bench.server.process.communicate()
-    report(timings)
+            floors[size] = median(bench.floors)
+    report(timings, floors)
     print(*peers, sep="\n")
 
 

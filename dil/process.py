@@ -1,5 +1,6 @@
 """What every command-line program of ours does at its edges: input, output and exit."""
 
+import argparse
 import gc
 import os
 import re
@@ -92,6 +93,9 @@ def run_program(main: Callable[[list[str]], int]) -> NoReturn:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A command allocates much and frees little, so frequent collections only cost time.
     gc.set_threshold(200_000)
+    gc.enable()  # the launcher turns it off for the imports
+    # Our parser reads argparse's errors in English, and seeking a translation slows each command.
+    vars(argparse)["_"] = str
     code = _BROKEN_PIPE
     try:
         with suppress(BrokenPipeError):
