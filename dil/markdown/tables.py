@@ -28,9 +28,14 @@ def is_separator(cells: list[str]) -> bool:
     return not "".join(cells).strip("-:") and all(cells)
 
 
+def _each_line(text: str) -> Iterator[re.Match[str]]:
+    """One at a time, since a list of a long log's lines would double its memory."""
+    return re.finditer(".*\n?", text)
+
+
 def rows(text: str) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row that is no separator. Header rows are included."""
-    for number, line in enumerate(re.finditer(".*\n?", text), 1):
+    for number, line in enumerate(_each_line(text), 1):
         cells = split_row(line[0])
         if cells and not is_separator(cells):
             yield number, cells
@@ -40,7 +45,7 @@ def around_rows(text: str) -> tuple[str, str]:
     """The lines above the first row, and the other lines that are no rows."""
     parts: list[list[str]] = [[], []]
     is_below = False
-    for line in re.finditer(".*\n?", text):
+    for line in _each_line(text):
         if split_row(line[0]) is None:
             parts[is_below].append(line[0])
         else:

@@ -9,6 +9,7 @@ import shutil
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from typing import NamedTuple
 
 from dil.errors import BadInput, Conflict
@@ -42,7 +43,7 @@ def merge(repo: Repo, head: str, theirs: str | None) -> Merged:
     base = repo.common_ancestor(head, theirs)
     is_news = theirs != base
     incoming = _unpacked(repo, base, theirs) if theirs and is_news else []
-    vault = repo.vault.copy()
+    vault = copy(repo.vault)
     # What comes from the remote is there already, and what goes to it is checked on its way.
     vault.allow_secret = True
     reconcile.prepare(vault)

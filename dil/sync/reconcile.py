@@ -7,6 +7,7 @@ the same files write the same bytes.
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from typing import NamedTuple
 
 from dil.errors import Conflict
@@ -35,7 +36,7 @@ def reconcile(vault: Vault, *, settled: bool = False, renumber: bool = True) -> 
     `settled` says that nothing more will arrive, so the files are taken as they are. Without
     `renumber`, tasks that share an id are only reported.
     """
-    vault = vault.copy()
+    vault = copy(vault)
     # Every line that is written is in the vault already; `dil doctor` names credentials.
     vault.allow_secret = True
     first = Reconciled([], [], [])
@@ -61,7 +62,7 @@ def prepare(vault: Vault) -> None:
 
 def preview(vault: Vault) -> Reconciled:
     """What `reconcile` would do. It takes no lock and writes nothing."""
-    vault = vault.copy()
+    vault = copy(vault)
     vault.dry_run = True
     return reconcile(vault)
 

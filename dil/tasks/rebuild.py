@@ -63,6 +63,7 @@ def mended_index(
 ) -> str:
     """As `index_text`, but an index with the right rows keeps its order and its padding."""
     derived = index_text(current, tasks, folders)
+    # Hashes stand for the rows, whose cells would take several times the memory of the text.
     found, wanted = (
         sorted(hash(tuple(cells)) for _, cells in tables.rows(text))
         for text in (current or "", derived)

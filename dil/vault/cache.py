@@ -12,6 +12,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from copy import copy
 from functools import cache
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -72,7 +73,7 @@ class _Scan:
 @contextmanager
 def one_scan(vault: Vault) -> Iterator[Vault]:
     """The vault, with reads that share a single look at the files until something is written."""
-    vault = vault.copy()
+    vault = copy(vault)
     with closing(_Scan("all")) as vault.scan:
         yield vault
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -80,15 +81,9 @@ class Vault:
             real += "/"
         return real[:-1]
 
-    def copy(self) -> "Vault":
-        """One whose settings can change without the caller's."""
-        twin = Vault.__new__(Vault)
-        vars(twin).update(vars(self))
-        return twin
-
     def with_steady_folders(self) -> "Vault":
         """For reading many files at once: it asks only once whether a folder is a link."""
-        twin = self.copy()
+        twin = copy(self)
         twin._is_link = lru_cache(maxsize=64)(os.path.islink)
         return twin
 

@@ -11,7 +11,7 @@ from dil.memory.search.english import STOP_WORDS
 from dil.memory.search.index import MARK, ROW_BITS
 from dil.memory.search.period import Period
 from dil.memory.search.query import Term
-from dil.vault.cache import Database
+from dil.vault.cache import LISTED, Database
 from dil.vault.note_table import Note
 
 _MAX_TERMS = 24
@@ -149,7 +149,7 @@ class Pool:
         if not rows:
             return
         listed = json.dumps(rows)
-        best = self._best(self.terms, "+search.rowid IN (SELECT value FROM json_each(?))", listed)
+        best = self._best(self.terms, f"+search.rowid {LISTED}", listed)
         sql = f"""SELECT value FROM (SELECT value FROM json_each(?)) CROSS JOIN facets
             ON record = value >> {ROW_BITS} WHERE {self.allowed.where}
             ORDER BY updated DESC, facets.path, value LIMIT ?"""
@@ -172,16 +172,14 @@ class Pool:
 
 
 def rows_of_tasks(db: Database, ids: list[str]) -> list[int]:
-    sql = (
-        f"SELECT record << {ROW_BITS} FROM facets WHERE task_id IN (SELECT value FROM json_each(?))"
-    )
+    sql = f"SELECT record << {ROW_BITS} FROM facets WHERE task_id {LISTED}"
     return [row for (row,) in db.execute(sql, (json.dumps(ids),))]
 
 
 def rows_of_period(db: Database, period: Period) -> list[int]:
     """The first row of each record that is dated in the period or soon after."""
     days = [day for (day,) in db.execute("SELECT DISTINCT date FROM facets")]
-    sql = f"SELECT record << {ROW_BITS} FROM facets WHERE date IN (SELECT value FROM json_each(?))"
+    sql = f"SELECT record << {ROW_BITS} FROM facets WHERE date {LISTED}"
     near = json.dumps([day for day in days if period.fit(day) > 0.5])
     return [row for (row,) in db.execute(sql, (near,))]
 
