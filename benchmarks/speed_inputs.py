@@ -11,9 +11,12 @@ from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
+from dil.vault import layout
+
 SCRIPTS = Path(__file__).resolve().parent.parent / "scripts"
 _CHINESE = "明天 迁移 数据库 服务器 备份 计划 会议 发布 证书 网络 延期 测试 的 了 我们 需要".split()
 _ENGLISH = "the backup of a database and its zeppelin checklist needs review before release".split()
+_LEDGER = (layout.TASK_INDEX, layout.TASK_LOG, layout.TASK_COUNTER)
 _BACKLOG_STATUS = {
     "in_progress": "In Progress",
     "done": "Done",
@@ -45,7 +48,7 @@ def add_large_notes(vault: Path) -> None:
 def lengthen_log(vault: Path, rows: int) -> None:
     """Most of a real log's rows are of creation and the index; a fifth change a status."""
     start = "| 2020-01-01T00:00:00Z | codex | model |"
-    with (vault / "_shared/tasks/_meta/change_log.md").open("a") as log:
+    with (vault / layout.TASK_LOG).open("a") as log:
         for task in (f"OLD-{number}" for number in range(rows // 5)):
             log.write(f"{start} {task} | create | created canonical work task | - |\n")
             log.write(f"{start} {task} | update | status: todo->cancelled | - |\n")
@@ -143,6 +146,25 @@ class Inputs(dict):
     def synced(self) -> None:
         for path in islice(self.vault.glob("*/*/[dlo]e*s/*.md"), 500):
             _write(path, path.read_text("utf-8") + "One more line.\n")
+
+    def doubled_id(self) -> None:
+        """What Syncthing leaves when two agents gave out one id without seeing each other."""
+        before = {path: (self.vault / path).read_bytes() for path in _LEDGER}
+        for path in (run_dil("task", "add", "There", "--assistant", "opencode")["path"], *_LEDGER):
+            file = self.vault / path
+            file.rename(file.with_suffix(".sync-conflict-20270101-120000-ABCDEFG.md"))
+        for path, data in before.items():
+            (self.vault / path).write_bytes(data)
+        run_dil("task", "add", "Here")
+
+    def pushed_elsewhere(self) -> None:
+        other = self.scratch / "desktop"
+        if not other.exists():
+            run_dil("sync", "--remote", str(self["remote"]))
+            run_dil("init", str(other), "--from", str(self["remote"]), "--machine", "desktop")
+        for command in (["task", "add", "There"], ["sync"]):
+            run_dil(*command, "--base", str(other), "--machine", "desktop")
+        run_dil("task", "add", "Here")
 
     def no_cache(self) -> None:
         shutil.rmtree(self.scratch / ".cache", ignore_errors=True)

@@ -1,9 +1,10 @@
 """Pipe tables, read as people and formatters leave them and edited a row at a time."""
 
+import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from dil.markdown.text import BOM, newline_of, terminated, without_controls
+from dil.markdown.text import BOM, each_line, newline_of, terminated, without_controls
 from dil.markdown.values import as_word
 
 
@@ -28,15 +29,10 @@ def is_separator(cells: list[str]) -> bool:
     return not "".join(cells).strip("-:") and all(cells)
 
 
-def _each_line(text: str) -> Iterator[re.Match[str]]:
-    """One at a time, since a list of a long log's lines would double its memory."""
-    return re.finditer(".*\n?", text)
-
-
 def rows(text: str) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row that is no separator. Header rows are included."""
-    for number, line in enumerate(_each_line(text), 1):
-        cells = split_row(line[0])
+    for number, line in enumerate(each_line(text), 1):
+        cells = split_row(line)
         if cells and not is_separator(cells):
             yield number, cells
 
@@ -45,9 +41,9 @@ def around_rows(text: str) -> tuple[str, str]:
     """The lines above the first row, and the other lines that are no rows."""
     parts: list[list[str]] = [[], []]
     is_below = False
-    for line in _each_line(text):
-        if split_row(line[0]) is None:
-            parts[is_below].append(line[0])
+    for line in each_line(text):
+        if split_row(line) is None:
+            parts[is_below].append(line)
         else:
             is_below = True
     return "".join(parts[0]), "".join(parts[1])
@@ -108,12 +104,13 @@ def put_rows(text: str, changes: Mapping[str, str | None]) -> str:
     return add_rows("".join([*pieces, text[kept_from:]]), added)
 
 
-def add_rows(text: str, new_rows: list[str]) -> str:
+def add_rows(text: str, new_rows: Iterable[str]) -> str:
     """Insert rows after the last table row, so that prose below the table stays below it."""
-    if not new_rows:
+    added, newline = io.StringIO(), newline_of(text)
+    added.writelines(row + newline for row in new_rows)
+    if not added.tell():
         return text
     text = terminated(text)
     last = text.rfind("\n|")
     at = text.index("\n", last + 1) + 1 if last >= 0 else len(text)
-    newline = newline_of(text)
-    return text[:at] + "".join(row + newline for row in new_rows) + text[at:]
+    return "".join([text[:at], added.getvalue(), text[at:]])

@@ -1,10 +1,12 @@
 """Lines and line ends. Only LF and CRLF end a line, unlike in `str.splitlines`."""
 
 import re
+from collections.abc import Iterator
 
 BOM = "\ufeff"
 # What no one-line value may hold: control characters and Unicode's own line breaks.
 _CONTROL = "[\x00-\x1f\x7f-\x9f\u2028\u2029]"
+_LINE = r"[^\n]*\n|[^\n]+"
 
 
 def without_controls(text: str) -> str:
@@ -15,7 +17,12 @@ def without_controls(text: str) -> str:
 
 def lines_of(text: str) -> list[str]:
     """The lines with their ends, so that joining them gives the text back."""
-    return re.findall(r"[^\n]*\n|[^\n]+", text)
+    return re.findall(_LINE, text)
+
+
+def each_line(text: str) -> Iterator[str]:
+    """One at a time, since a list of a long log's lines would double its memory."""
+    return (line[0] for line in re.finditer(_LINE, text))
 
 
 def newline_of(text: str) -> str:

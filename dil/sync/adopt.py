@@ -37,6 +37,13 @@ class Entry(NamedTuple):
         return self._replace(document=frontmatter.edit(self.document, changes, self.path))
 
 
+def is_complete(record: records.Record) -> bool:
+    """Whether the file is named after its id, and `completed` would have nothing to do."""
+    get = record.document.get
+    is_in_place = record.path.endswith(f"/{get('task_id')}.md") and get("domain") == record.domain
+    return is_in_place and not (record.violations or agents_led_by(record.document, get("owner")))
+
+
 def completed(entry: Entry, domain: Domain) -> tuple[Entry, list[str]]:
     """The task with defaults for the keys that it lacks, and the names of the keys that changed."""
     document = entry.document

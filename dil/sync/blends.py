@@ -49,13 +49,22 @@ def unblended(
             letters = {letter for step in steps for letter in step.old + step.new}
             if not is_forked or not set(logged_value(document, key)) <= letters:
                 doubtful.append(source_of(document, key))
-    if is_certain and clock.seconds_of(document.get("changed_at") or clock.timestamp(0)) is None:
+    if is_certain and _has_bad_time(document):
         mended["changed_at"] = entry.log.last_time(entry.id)
     if not mended:
         return entry, []
     kept = (text_merge.conflict_section("this line was not valid", line) for line in doubtful)
     text = text_merge.with_conflicts(entry.edited(mended).document.text, kept)
     return entry._replace(document=frontmatter.parse(text)), list(mended)
+
+
+def is_clean(document: Document) -> bool:
+    """Whether `unblended` would have nothing to do, links aside."""
+    return not _invalid_keys(document, None) and not _has_bad_time(document)
+
+
+def _has_bad_time(document: Document) -> bool:
+    return clock.seconds_of(document.get("changed_at") or clock.timestamp(0)) is None
 
 
 def _invalid_keys(document: Document, task_ids: Container[str] | None) -> list[str]:

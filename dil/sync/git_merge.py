@@ -187,6 +187,8 @@ def _versions(transaction: Transaction, item: Incoming) -> Versions | None:
     except (BadInput, UnicodeError):
         return None
     is_binary = any("\0" in text for text in (base, ours, theirs) if text)
+    if path in (layout.TASK_LOG, layout.TASK_INDEX) and ours and theirs and ours != base != theirs:
+        base = None  # it is long, and rows are united without it
     return None if is_binary else Versions(base, ours, theirs)
 
 

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import count
 from typing import NamedTuple
@@ -40,26 +41,42 @@ class Task(NamedTuple):
         return self.is_renumbered and any(_id_of(v) != self.id for v in self.versions)
 
 
-def identify(plan: Plan) -> list[Task]:
-    """Every task, oldest first. A file that is no task, or whose header is broken, is left out."""
-    found: dict[str, dict[Origin, list[Version]]] = {}
+def identify(plan: Plan, wanted: Iterable[str] = ()) -> list[Task]:
+    """The tasks that are awake, oldest first. Those with a `wanted` or a shared id are woken."""
+    counts = Counter([*wanted, *(task.task_id for task in plan.resting_tasks().values())])
+    while True:
+        tasks = _identify(plan)
+        counts.update(task_id for task in tasks for task_id in (task.id, task.first_id))
+        shared = [path for path, task in plan.resting_tasks().items() if counts[task.task_id] > 1]
+        if not shared:
+            return tasks
+        plan.wake(shared)
+
+
+def report_nameless(plan: Plan) -> None:
+    """Name the files that `identify` leaves out."""
+    remedy = "Give it a header with a task_id, or move it out of the task folder."
+    for _, versions in _task_files(plan):
+        for path in (version.path for version, first_id in versions if not first_id):
+            message = f"{path} has a broken header or no usable id, so it was left alone"
+            plan.report("no-task-id", path, message, remedy)
+
+
+def _task_files(plan: Plan) -> Iterator[tuple[str, list[tuple[Version, str]]]]:
+    """Each path in a task folder, with its versions and their first ids."""
     for path, versions in plan.versions.items():
-        folder = plan.folder_of(path)
-        if not folder or layout.is_bookkeeping(path):
-            continue
-        domain = plan.domains[folder.domain]
-        ids = [_first_id(v, domain.prefix if domain.automatic else "") for v in versions]
-        if all(ids):
-            for first_id, version in zip(ids, versions, strict=True):
-                origin = origin_of(version) if domain.automatic else Origin("", "", "")
-                found.setdefault(first_id, {}).setdefault(origin, []).append(version)
-        else:
-            remedy = "Give it a header with a task_id, or move it out of the task folder."
-            for version in (v for v, first_id in zip(versions, ids, strict=True) if not first_id):
-                message = (
-                    f"{version.path} has a broken header or no usable id, so it was left alone"
-                )
-                plan.report("no-task-id", version.path, message, remedy)
+        if (folder := plan.folder_of(path)) and not layout.is_bookkeeping(path):
+            domain = plan.domains[folder.domain]
+            prefix = domain.prefix if domain.automatic else ""
+            yield path, [(version, _first_id(version, prefix)) for version in versions]
+
+
+def _identify(plan: Plan) -> list[Task]:
+    found: dict[str, dict[Origin, list[Version]]] = {}
+    for path, named in _task_files(plan):
+        for version, first_id in named if all(first_id for _, first_id in named) else ():
+            origin = origin_in(plan, path, origin_of(version))
+            found.setdefault(first_id, {}).setdefault(origin, []).append(version)
     groups = []
     for first_id, by_origin in found.items():
         dated = sorted(origin for origin in by_origin if origin.created_at) or [min(by_origin)]
@@ -80,6 +97,12 @@ def identify(plan: Plan) -> list[Task]:
 def origin_of(version: Version) -> Origin:
     get = version.document.get
     return Origin(time_of(get("created_at")), get("created_on"), get("created_by"))
+
+
+def origin_in(plan: Plan, path: str, stated: Sequence[str]) -> Origin:
+    """An external id is one task, whoever made its file."""
+    is_automatic = plan.domains[plan.folders[os.path.dirname(path)].domain].automatic
+    return Origin(*stated) if is_automatic else Origin("", "", "")
 
 
 def stem_of(version: Version) -> str:

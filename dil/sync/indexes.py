@@ -27,7 +27,7 @@ def _undated(blank: str) -> str:
 
 def unite_scope_log(plan: Plan, path: str) -> None:
     texts = _texts(plan, path)
-    rows = logs.unite(map(logs.rows_of, texts))
+    rows = logs.unite(logs.rows_of_each(texts))
     rows.sort(key=lambda row: (logs.time_of(row[0]), "create" not in row, row))
     text = logs.with_rows(texts, rows) if len(texts) > 1 else texts[0]
     plan.put(path, text, "log", f"united {len(texts)} versions", plan.versions[path])
@@ -36,7 +36,7 @@ def unite_scope_log(plan: Plan, path: str) -> None:
 def unite_index(plan: Plan, path: str) -> None:
     """One row for each first cell."""
     texts = _texts(plan, path)
-    rows = {row[0]: row for row in sorted(logs.unite(map(logs.rows_of, texts)))}
+    rows = {row[0]: row for row in sorted(logs.unite(logs.rows_of_each(texts)))}
     text = logs.with_rows(texts, rows.values()) if len(texts) > 1 else texts[0]
     plan.put(path, text, "index", f"united {len(texts)} versions", plan.versions[path])
 
@@ -46,16 +46,16 @@ def derive_task_index(plan: Plan, entries: Mapping[str, Entry], waiting: Collect
     path, texts = layout.TASK_INDEX, _texts(plan, layout.TASK_INDEX)
     current = plan.text(path)
     if texts and texts != [current]:
-        current = logs.with_rows(texts, sorted(logs.unite(map(logs.rows_of, texts))))
-    kept = (
-        row for row in logs.rows_of(current or "") if row[0] in waiting or row[0] not in entries
-    )
-    rows = {row[0]: tables.render_row(row) for row in kept}
+        current = logs.with_rows(texts, sorted(logs.unite(logs.rows_of_each(texts))))
+    files = [*_unplaced(plan, entries), *(entry[:3] for entry in entries.values())]
+    rows = tables.get_rows(current or "", {*waiting, *(i for i, *_ in files if i not in entries)})
     listed = {}
-    for task_id, place, document in [*_unplaced(plan, entries), *(e[:3] for e in entries.values())]:
-        if task_id in rows or document.get("task_id"):
+    for task_id, place, document in files:
+        if rows.get(task_id) or document.get("task_id"):
             row = rows.get(task_id) or index_row(place, document)
             listed[task_id] = rebuild.Listed(place, task_id, row)
+    for place, task in plan.resting_tasks().items():
+        listed[task.task_id] = rebuild.Listed(place, task.task_id, task.index_row)
     if path not in plan.unreadable:
         text = rebuild.mended_index(current, listed.values(), list(plan.folders.values()))
         plan.put(path, text, "index", "derived from the task files", plan.versions.get(path, []))
@@ -110,7 +110,7 @@ def derive_scope_indexes(plan: Plan, known: Sequence[str]) -> None:
         scope = layout.SHARED if path.startswith("_shared/") else "/".join(path.split("/")[:2])
         if scope in notes and not path.startswith(task_roots):
             document = plan.document(path)
-            title = listed_title(path, document) if document else plan.resting[path]
+            title = listed_title(path, document) if document else plan.resting[path].listed_title
             if title is not None:
                 notes[scope][path] = title
     keys = {*map(as_key, present), *(as_key(f"{scope}/{layout.SCOPE_INDEX}") for scope in known)}

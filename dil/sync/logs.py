@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from dil import clock
 from dil.markdown import frontmatter, tables
-from dil.markdown.text import in_style_of, lines_of, terminated, with_lf
+from dil.markdown.text import each_line, in_style_of, lines_of, terminated, with_lf
 
 Row = tuple[str, ...]
 _FIRST_COLUMNS = ("timestamp", "path", "task_id")
@@ -16,9 +17,14 @@ def _is_data(cells: list[str] | None) -> bool:
 
 
 def rows_of(text: str) -> list[Row]:
-    # Most cells recur, and a long log would fill the memory with their copies.
-    shared = dict[str, str]().setdefault
-    return [tuple(map(shared, cells, cells)) for _, cells in tables.rows(text) if _is_data(cells)]
+    return rows_of_each([text])[0]
+
+
+def rows_of_each(texts: Iterable[str]) -> list[list[Row]]:
+    """Most cells recur, and most rows are in every version, so each is held once."""
+    shared = dict[Any, Any]().setdefault
+    each = ((cells for _, cells in tables.rows(text) if _is_data(cells)) for text in texts)
+    return [[shared(row := tuple(map(shared, c, c)), row) for c in rows] for rows in each]
 
 
 def unite(versions: Iterable[Iterable[Row]]) -> list[Row]:
@@ -48,10 +54,10 @@ def with_rows(texts: Sequence[str], rows: Iterable[Row]) -> str:
     known = set(lines_of(with_lf(frame)))
     others = (line for other in frames[1:] for line in lines_of(frontmatter.parse(other).body))
     prose = dict.fromkeys(line for line in others if line not in known and line[0] not in "|#\n")
-    filled = tables.add_rows(frame, [tables.render_row(row) for row in rows])
+    filled = tables.add_rows(frame, map(tables.render_row, rows))
     return filled + in_style_of(frame, "".join(["\n", *prose]) if prose else "")
 
 
 def _frame(text: str) -> str:
-    lines = lines_of(terminated(text))
+    lines = each_line(terminated(text))
     return "".join(line for line in lines if not _is_data(tables.split_row(line)))

@@ -19,14 +19,15 @@ from dil.vault import layout
 
 # A task's notes: the exact text of each, by its time and its words.
 Notes = dict[tuple[str, str], str]
+Copies = dict[str, dict[Origin, Notes]]
 _REMEDY = "Let the sync finish. If it is still missing, `dil reconcile --settled` puts it back."
 
 
-def plan_lost_notes(plan: Plan, repair: TaskRepair, *, may_restore: bool) -> None:
+def plan_lost_notes(plan: Plan, repair: TaskRepair, kept: Copies, *, may_restore: bool) -> None:
     """A note is put back once. If it goes again, a person has deleted it."""
-    copies, added = _copies(plan), TaskLog([])
+    added = TaskLog([])
     for task in repair.tasks:
-        entry, notes = repair.entries.get(task.id), _notes_of(task, copies)
+        entry, notes = repair.entries.get(task.id), _notes_of(task, kept)
         if not (entry and notes and (document := plan.document(entry.path))):
             continue
         logged = {row[CHANGES] for row in repair.log.rows_about(task.id)}
@@ -47,28 +48,28 @@ def plan_lost_notes(plan: Plan, repair: TaskRepair, *, may_restore: bool) -> Non
         plan.put(layout.TASK_LOG, text, "log", "logged the notes that were put back")
 
 
-def _copies(plan: Plan) -> dict[str, dict[Origin, Notes]]:
+def copies(plan: Plan) -> Copies:
     """The notes that were not undone, by the id and origin that their task had at the time."""
-    copies: dict[str, dict[Origin, Notes]] = defaultdict(lambda: defaultdict(dict))
+    kept: Copies = defaultdict(lambda: defaultdict(dict))
     for path in sorted(p for p in plan.versions if p.endswith(f"/{layout.KEPT_NOTES}")):
         for row in logs.unite(logs.rows_of(v.document.text) for v in plan.versions[path]):
             # A row that an editor has damaged is passed over.
             with suppress(ValueError):
                 at, task_id, created_at, created_on, created_by, action, cell = row
-                notes = copies[task_id][Origin(logs.time_of(created_at), created_on, created_by)]
+                notes = kept[task_id][Origin(logs.time_of(created_at), created_on, created_by)]
                 text = str(json.loads(cell))
                 if action == kept_notes.ADDED:
                     notes[at, kept_notes.words(text)] = text
                 else:
                     notes.pop((at, text), None)
-    return copies
+    return kept
 
 
-def _notes_of(task: Task, copies: dict[str, dict[Origin, Notes]]) -> Notes:
+def _notes_of(task: Task, kept: Copies) -> Notes:
     return {
         key: text
         for task_id in (task.first_id, task.id)
-        for origin, notes in copies.get(task_id, {}).items()
+        for origin, notes in kept.get(task_id, {}).items()
         # An external task, or one that was written by hand, is known by its id alone.
         if origin == task.origin or not (origin.created_at and task.origin.created_at)
         for key, text in notes.items()

@@ -17,6 +17,17 @@ class Change(NamedTuple):
     message: str
 
 
+class Resting(NamedTuple):
+    """What the cache tells of a record that is left unread."""
+
+    listed_title: str | None  # if its scope's index should list it
+    ids: str  # the task ids in its text, with spaces between
+    task_id: str  # empty for a note
+    status: str
+    index_row: str
+    origin: tuple[str, ...]
+
+
 class Plan:
     def __init__(self, settled: bool) -> None:
         self.domains: dict[str, Domain] = {}
@@ -27,8 +38,7 @@ class Plan:
         # Each file as it was found, and the versions of it by the path that it should have.
         self.found: dict[str, Document] = {}
         self.versions: dict[str, list[Version]] = {}
-        # The notes that are left unread, each with the title that its scope's index should list.
-        self.resting: dict[str, str | None] = {}
+        self.resting: dict[str, Resting] = {}
         # Has those of these paths that rest read, so that they are among the versions too.
         self.wake: Callable[[Iterable[str]], None] = lambda _paths: None
         # Paths with a version that cannot be read. They are left as they are.
@@ -42,6 +52,9 @@ class Plan:
 
     def folder_of(self, path: str) -> TaskFolder | None:
         return self.folders.get(path.rpartition("/")[0])
+
+    def resting_tasks(self) -> dict[str, Resting]:
+        return {path: each for path, each in self.resting.items() if each.task_id}
 
     def text(self, path: str) -> str | None:
         """The file's text as planned so far."""

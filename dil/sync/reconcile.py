@@ -10,7 +10,6 @@ from contextlib import suppress
 from copy import copy
 from typing import NamedTuple
 
-from dil.errors import Conflict
 from dil.markdown import sections
 from dil.results import Finding, Receipt
 from dil.sync import indexes, lost_notes, needed, notes, registries, resting
@@ -57,7 +56,7 @@ def reconcile(vault: Vault, *, settled: bool = False, renumber: bool = True) -> 
 
 def prepare(vault: Vault) -> None:
     """Fill the cache for `stage`. That can take long, so it is done before the lock is taken."""
-    cache.read(vault, lambda _db: None, resting.RESTING)
+    cache.read(vault, lambda _db: None, *resting.VIEWS)
 
 
 def preview(vault: Vault) -> Reconciled:
@@ -78,11 +77,8 @@ def stage(
     vault, contested = transaction.vault, versions or {}
     plan = survey(transaction, contested, settled or bool(contested))
     if layout.TASK_LOG not in plan.unreadable:
-        tasks = TaskRepair(plan)
-        tasks.run(may_renumber=renumber)
         # A git merge is settled too, but only the person's word puts a note back.
-        lost_notes.plan_lost_notes(plan, tasks, may_restore=settled and versions is None)
-        indexes.derive_task_index(plan, tasks.entries, tasks.waiting)
+        _plan_tasks(plan, may_renumber=renumber, may_restore=settled and versions is None)
     _plan_the_rest(plan)
     _keep_unmerged(plan, contested)
     indexes.derive_scope_indexes(plan, scopes.all_scopes(vault))
@@ -90,6 +86,14 @@ def stage(
         if needed.CONFLICT_HEADING in (plan.text(path) or "") and (document := plan.document(path)):
             plan.unresolved += needed.conflicts_in(path, document)
     return _apply(transaction, plan)
+
+
+def _plan_tasks(plan: Plan, *, may_renumber: bool, may_restore: bool) -> None:
+    copies = lost_notes.copies(plan)
+    tasks = TaskRepair(plan, wanted=copies)
+    tasks.run(may_renumber=may_renumber)
+    lost_notes.plan_lost_notes(plan, tasks, copies, may_restore=may_restore)
+    indexes.derive_task_index(plan, tasks.entries, tasks.waiting)
 
 
 def _plan_the_rest(plan: Plan) -> None:
@@ -130,9 +134,7 @@ def _apply(transaction: Transaction, plan: Plan) -> Reconciled:
                 with suppress(FileNotFoundError):
                     os.utime(transaction.vault.real(path))
             continue
-        if transaction.read(path) != found:
-            message = f"{path} changed while it was being merged, so nothing was written"
-            raise Conflict("changed-meanwhile", message, "Run the command again.", path)
+        transaction.expect(path, found)
         if text is None:
             transaction.remove(path)
         else:

@@ -35,15 +35,16 @@ class References:
 
     def follow(self, plan: Plan, tasks: list[Task]) -> list[Task]:
         """Rewrite the versions of the plan's notes, and return the tasks with theirs rewritten."""
-        self._note_absent({task.first_id for task in tasks})
-        plan.wake(plan.resting if self.open else ())
+        resting = (task.task_id for task in plan.resting_tasks().values())
+        self._note_absent({*resting, *(task.first_id for task in tasks)})
         for path in sorted(plan.versions) if self.open else ():
             if not plan.folder_of(path) and not layout.is_bookkeeping(path):
                 for was in plan.versions.pop(path):
                     version = self._in_note(was)
                     # A handoff note is named after its task.
                     new_id = {was.document.get("task_id"): version.document.get("task_id")}
-                    plan.versions.setdefault(with_new_ids(path, new_id), []).append(version)
+                    plan.wake([new_path := with_new_ids(path, new_id)])
+                    plan.versions.setdefault(new_path, []).append(version)
         return [t._replace(versions=[self._in_task(t, v) for v in t.versions]) for t in tasks]
 
     def _in_task(self, task: Task, version: Version) -> Version:

@@ -13,6 +13,7 @@ from dil.tasks.edit import logged_value
 from dil.vault import layout
 
 REASON = "two tasks had one id"
+WHOLE_ID = rf"(?<![A-Za-z]){layout.TASK_ID}"
 
 
 class Clash(NamedTuple):
@@ -50,17 +51,22 @@ def clashes(tasks: list[Task]) -> dict[str, Clash]:
 
 
 def with_new_ids(text: str, new_ids: Mapping[str, str]) -> str:
-    return re.sub(rf"(?<![A-Za-z]){layout.TASK_ID}", lambda old: new_ids.get(old[0], old[0]), text)
+    return re.sub(WHOLE_ID, lambda old: new_ids.get(old[0], old[0]), text)
 
 
 def read_logs(versions: list[Version], found: Mapping[str, Clash]) -> list[LogVersion]:
     """Each version of the log, with the rows that meant a renumbered task following it."""
+    rows = logs.rows_of_each(version.document.text for version in versions)
     # How a version arrived is evidence only beside one that arrived another way.
-    return [_read(version, found, version.side if versions[1:] else None) for version in versions]
+    return [
+        _read(version, own, found, version.side if versions[1:] else None)
+        for version, own in zip(versions, rows, strict=True)
+    ]
 
 
-def _read(version: Version, found: Mapping[str, Clash], side: str | None) -> LogVersion:
-    rows = logs.rows_of(version.document.text)
+def _read(
+    version: Version, rows: list[Row], found: Mapping[str, Clash], side: str | None
+) -> LogVersion:
     log = LogVersion(version.side, rows, task_log.by_task(rows) if found else {}, {}, False)
     moved = {}
     for old, clash in found.items():
@@ -83,7 +89,8 @@ def _followed(row: Row, new_ids: Mapping[str, str]) -> Row:
     # The rows that record a repair must keep saying what the old id was.
     if row[-1] == REASON:
         return (*row[:TASK], new_ids.get(row[TASK], row[TASK]), *row[TASK + 1 :])
-    return (*row[:TASK], *(with_new_ids(cell, new_ids) for cell in row[TASK:]))
+    followed = (*row[:TASK], *(with_new_ids(cell, new_ids) for cell in row[TASK:]))
+    return row if followed == row else followed
 
 
 def _likeliest(clash: Clash, rows: list[Row], side: str | None) -> Task | None:

@@ -22,7 +22,7 @@ _LEFT_ALONE = (*records.UNREADABLE, "header-too-large")
 def survey(transaction: Transaction, contested: Mapping[str, Versions], settled: bool) -> Plan:
     vault, plan = transaction.vault, Plan(settled)
     plan.may_be_blended = os.path.isdir(vault.path(".obsidian"))
-    plan.resting, plan.found = cache.read(vault, resting.resting_and_others, resting.RESTING)
+    plan.resting, plan.found = cache.read(vault, resting.resting_and_others, *resting.VIEWS)
     staged = {path for path in transaction.staged() if _is_seen(path)}
 
     def read(path: str) -> None:

@@ -166,7 +166,7 @@ class TaskLog:
 
     def appended_to(self, text: str) -> str:
         """The text with every byte kept, and the new rows below the old."""
-        return tables.add_rows(text, list(map(tables.render_row, self._added())))
+        return tables.add_rows(text, map(tables.render_row, self._added()))
 
     def _added(self) -> list[Row]:
         return sorted(self.added, key=lambda row: row[TIME])

@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 
-from dil.markdown import frontmatter
+from dil.markdown import frontmatter, tables
 from dil.markdown.document import Document
 from dil.markdown.scalars import Writable
 from dil.markdown.values import as_list, as_word
@@ -21,23 +22,41 @@ from dil.vault.domains import Domain
 
 
 class TaskRepair:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, wanted: Iterable[str]) -> None:
+        """`wanted` are the ids of tasks to read even if they rest."""
         self.plan = plan
-        self.tasks = identities.identify(plan)
+        self.tasks = identities.identify(plan, wanted)
+        identities.report_nameless(plan)
         self.clashes = renumber.clashes(self.tasks)
+        plan.wake(p for p, each in plan.resting.items() if self.clashes.keys() & each.ids.split())
         self.log_versions = renumber.read_logs(plan.versions.get(layout.TASK_LOG, []), self.clashes)
         rows = [version.rows for version in self.log_versions]
         self.log = TaskLog(rows[0] if len(rows) == 1 else logs.unite(rows))
         self.indexed: dict[str, list[Row]] = {}
-        for version in plan.versions.get(layout.TASK_INDEX, []):
-            for row in logs.rows_of(version.document.text):
+        indexes = (version.document.text for version in plan.versions.get(layout.TASK_INDEX, []))
+        for index in logs.rows_of_each(indexes):
+            for row in index:
                 if len(row) > adopt.PATH:
                     self.indexed.setdefault(row[0], []).append(row)
-        self.ids = {task.id for task in self.tasks}
+        self._wake_disputed()
+        resting = plan.resting_tasks()
+        self.ids = {task.id for task in self.tasks} | {task.task_id for task in resting.values()}
         self.origins = Counter(task.origin for task in self.tasks)
+        self.origins.update(identities.origin_in(plan, p, t.origin) for p, t in resting.items())
         self.entries: dict[str, Entry] = {}
         self.places: set[str] = set()
         self.waiting: set[str] = set()  # ids whose index rows stay as they are
+
+    def _wake_disputed(self) -> None:
+        """A task rests only while the log and every version of the index agree with its file."""
+        self.plan.wake(
+            path
+            for path, task in self.plan.resting_tasks().items()
+            if not self.log.rows_about(task.task_id)
+            or self.log.status(task.task_id) not in (None, task.status)
+            or {*map(tables.render_row, self.indexed.get(task.task_id, []))} != {task.index_row}
+        )
+        self.tasks = identities.identify(self.plan)
 
     def run(self, *, may_renumber: bool) -> None:
         # Tasks that share an id may share a file too, so they wait together.
@@ -48,6 +67,7 @@ class TaskRepair:
         is_changed = len(self.log_versions) > 1 or any(v.is_rewritten for v in self.log_versions)
         if is_changed or (not self.plan.may_be_blended and self._is_misordered()):
             self.log.sort()
+            self._wake_disputed()
         tasks, doubts = [t for t in self.tasks if t.first_id not in self.waiting], {}
         if self.clashes and not is_paused:
             found = References(self.clashes, self.log_versions, self.log)
@@ -169,7 +189,8 @@ class TaskRepair:
             archived += plan.text(f"{os.path.dirname(source)}/index.md") or ""
             # `dil task archive` lists what it moved, and logs nothing.
             is_by_tool = f"| {task.id} " in archived and entry.status in lifecycle.TERMINAL
-            is_move = plan.folder_of(source) and source not in plan.found and not is_by_tool
+            is_gone = source not in plan.found and source not in plan.resting
+            is_move = plan.folder_of(source) and is_gone and not is_by_tool
             if is_move and adopt.log_move(entry, source):
                 plan.note("adopt", entry.path, f"logged its move from {source}")
 

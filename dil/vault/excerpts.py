@@ -3,7 +3,7 @@
 import re
 
 from dil.markdown import frontmatter
-from dil.markdown.text import shorten
+from dil.markdown.text import each_line, shorten
 
 WIDTH = 200
 
@@ -20,7 +20,8 @@ def of_change(before: str | None, after: str) -> str:
     """The lines that an edit brought."""
     if before is None:
         return of_new(after)
-    old = set(before.split("\n"))
-    new = (line for line in after.split("\n") if line not in old)
+    # Hashes stand for the lines, since the file may be a long log.
+    old = {hash(line.rstrip("\n")) for line in each_line(before)}
+    new = (line for line in each_line(after) if hash(line.rstrip("\n")) not in old)
     telling = (line for line in new if not line.startswith(("updated:", "changed_at:")))
-    return shorten("\n".join(telling), WIDTH)
+    return shorten("".join(telling), WIDTH)

@@ -48,6 +48,13 @@ class Transaction:
             self._seen[path] = self.vault.read(path)
         return self._seen[path]
 
+    def expect(self, path: str, text: str | None) -> None:
+        """Start again unless the file still has this text, which the caller read by other means."""
+        if self.read(path) != text:
+            raise journal.Overtaken
+        if path not in self._changes:
+            self._seen[path] = text  # so that a long log is held once
+
     def exists(self, path: str) -> bool:
         if path in self._changes:
             return self._changes[path].text is not None
@@ -234,9 +241,11 @@ def transact(
 
     def attempt() -> tuple[T, Receipt]:
         for _ in range(ATTEMPTS):
+            # Others may have written since the last look at the files.
+            cache.forget_scan(vault)
             transaction = Transaction(vault)
-            result = plan(transaction)
             try:
+                result = plan(transaction)
                 transaction.commit(operation, undoable=undoable)
             except journal.Overtaken:
                 continue
@@ -248,8 +257,6 @@ def transact(
         return attempt()[0]
     with locked(vault.lock_path, vault.lock_wait):
         journal.recover(vault)
-        # Others may have written since a look that was taken without the lock.
-        cache.forget_scan(vault)
         result, receipt = attempt()
     cache.note_written(vault, [proof.path for proof in receipt if proof.sha256])
     return result
