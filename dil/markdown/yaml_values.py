@@ -3,12 +3,10 @@
 from typing import Any, NamedTuple
 
 import yaml
-from frontmatter.default_handlers import YAMLHandler
 
 from dil.markdown.document import Value
 
 MAX_DEPTH = 20
-_HANDLER = YAMLHandler()
 _NULLS = {"~", "null", "Null", "NULL"}
 
 
@@ -66,7 +64,7 @@ def parse_entry(source: str) -> Parsed | None:
     if any(mark in source for mark in "\r\x85\u2028\u2029"):
         return None
     try:
-        parsed: Parsed | None = _HANDLER.load(source, Loader=_EntryLoader)
+        parsed: Parsed | None = yaml.load(source, Loader=_EntryLoader)
     except (yaml.YAMLError, UnicodeError) as error:
         # libyaml reads ahead, and can reach its own limit before we reach ours.
         if "maximum nesting depth" in str(error):
