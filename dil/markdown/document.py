@@ -8,6 +8,17 @@ Value = str | list["Value"] | dict[str, "Value"]
 
 # Faults that leave the header's meaning open, so that editing it would be a guess.
 UNSAFE_TO_EDIT = {"unclosed-header", "repeated-key", "conflict-markers", "header-too-large"}
+MAX_DEPTH = 20
+
+
+class TooDeep(Exception):
+    """A value nests more than MAX_DEPTH levels."""
+
+
+class Parsed(NamedTuple):
+    value: Value
+    end: int  # the offset at which the value stops, and a comment may start
+    decorated: bool  # whether it has an anchor, an alias or a tag
 
 
 class Fault(NamedTuple):

@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dil.errors import BadInput
-from dil.markdown.document import UNSAFE_TO_EDIT, Document, Fault, Value
-from dil.markdown.scalars import Writable, render_entry
+from dil.markdown.document import MAX_DEPTH, UNSAFE_TO_EDIT, Document, Fault, Parsed, TooDeep, Value
+from dil.markdown.scalars import Writable, as_value, render_entry
 from dil.markdown.sections import conflict_marker
 from dil.markdown.text import (
     BOM,
@@ -22,7 +22,6 @@ from dil.markdown.text import (
     with_lf,
     without_controls,
 )
-from dil.markdown.yaml_values import MAX_DEPTH, TooDeep, parse_entry
 
 MAX_HEADER_BYTES = 64 * 1024
 _OPENING = re.compile(r"\ufeff?\s*?^\ufeff?---[ \t]*\r?\n", re.MULTILINE)
@@ -35,6 +34,9 @@ _TAG_MARK = (
     r"""(?<![]"'\s])([ \t]++|(?<=[\[,]))#(?=[^\s#])|("(?:[^"\\]|\\.)*+"?|'[^'\n]*+'|\s#.*)"""
 )
 _WHOLE_ENTRY = r"""[^:]*+:[ \t]++(?:[^\s"'|>\[{#&!].*|".*"|\[.*\])"""
+
+# The entries of the latest new files, with the values that they were rendered from.
+_rendered: dict[str, Value] = {}
 
 
 class Entry(NamedTuple):
@@ -168,8 +170,8 @@ def read_entry(entry: Entry) -> tuple[Value, bool, str]:
         if words := re.fullmatch(r"""tags:([^\["'#\n]*+#[^\s#].*)""", source):
             return words[1].strip(), True, ""
         source = re.sub(_TAG_MARK, r"\1\2", source)
-    parsed = parse_entry(source) if key else None
-    if "\n" in source and (block := parsed or parse_entry(source.replace("\t", "  "))):
+    parsed = _parse_entry(source) if key else None
+    if "\n" in source and (block := parsed or _parse_entry(source.replace("\t", "  "))):
         return block.value, parsed is not None, ""
     typed = source.partition("\n")[0].partition(":")[2].strip()
     if parsed and not parsed.decorated and not _misreads_title(key, typed, parsed.value):
@@ -178,6 +180,15 @@ def read_entry(entry: Entry) -> tuple[Value, bool, str]:
     # The original's line reader: drop the surrounding quotes and unescape nothing.
     is_quoted = len(typed) > 1 and typed[0] == typed[-1] == '"'
     return typed[1:-1] if is_quoted else typed, parsed is not None, ""
+
+
+def _parse_entry(source: str) -> Parsed | None:
+    # A write reads its new file for the index, the receipt and the cache, and knows it already.
+    if (value := _rendered.get(source)) is not None:
+        return Parsed(value, len(source), decorated=False)
+    from dil.markdown.yaml_values import parse_entry
+
+    return parse_entry(source)
 
 
 def _misreads_title(key: str, typed: str, value: Value) -> bool:
@@ -190,8 +201,12 @@ def _misreads_title(key: str, typed: str, value: Value) -> bool:
 
 def render(fields: Mapping[str, Writable], body: str) -> str:
     """A new file."""
-    header = "".join(render_entry(key, value) for key, value in fields.items())
-    return f"---\n{header}---\n\n{body}"
+    sources = {key: render_entry(key, value) for key, value in fields.items()}
+    if len(_rendered) > 1000:
+        _rendered.clear()
+    for key in filter(str.isidentifier, fields):
+        _rendered[sources[key].strip()] = as_value(fields[key])
+    return f"---\n{''.join(sources.values())}---\n\n{body}"
 
 
 def edit(document: Document, changes: Mapping[str, Writable | None], path: str) -> Document:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from dil import clock
+from dil.markdown.document import Value
 
 Writable = str | int | Sequence["Writable"] | Mapping[str, "Writable"]
 
@@ -14,7 +15,7 @@ _NOT_TEXT = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 
 
 class Verbatim(str):
-    """A value that is YAML already."""
+    """A text that is YAML already: quoted, or empty."""
 
     __slots__ = ()
 
@@ -22,6 +23,15 @@ class Verbatim(str):
 def quoted(text: str) -> Verbatim:
     # A JSON string is a YAML string, once the characters that YAML forbids are escaped too.
     return Verbatim(json.dumps(text, ensure_ascii=False).translate(_ESCAPES))
+
+
+def as_value(value: Writable) -> Value:
+    """The value as a header holds it, where every scalar is a text."""
+    if isinstance(value, str):
+        return str(json.loads(value) if value and isinstance(value, Verbatim) else value)
+    if isinstance(value, Mapping):
+        return {key: as_value(item) for key, item in value.items()}
+    return _inline(value) if isinstance(value, int) else list(map(as_value, value))
 
 
 def _inline(value: Writable) -> str:

@@ -44,7 +44,8 @@ def as_tags(value: object) -> list[str]:
 
 def possible_days(text: str) -> list[str]:
     """The ISO days that a typed date can mean: none for free text, two for `01/02/2027`."""
-    text = text.strip().lower()
+    if not (text := text.strip().lower()):
+        return []
     if found := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[t ]\d\d?:.*)?", text):
         readings = [found.groups()]
     elif found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):

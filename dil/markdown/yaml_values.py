@@ -1,23 +1,12 @@
 """One top-level YAML entry, read as strings only. This is the one door to the YAML parser."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
-from dil.markdown.document import Value
+from dil.markdown.document import MAX_DEPTH, Parsed, TooDeep, Value
 
-MAX_DEPTH = 20
 _NULLS = {"~", "null", "Null", "NULL"}
-
-
-class TooDeep(Exception):
-    """The value nests more than MAX_DEPTH levels."""
-
-
-class Parsed(NamedTuple):
-    value: Value
-    end: int  # the offset at which the value stops, and a comment may start
-    decorated: bool  # whether it has an anchor, an alias or a tag
 
 
 class _EntryLoader(yaml.CBaseLoader):

@@ -2,12 +2,12 @@ import re
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dil.errors import BadInput
 from dil.markdown import frontmatter, sections, tables
-from dil.markdown.scalars import quoted
+from dil.markdown.scalars import Verbatim, quoted
 from dil.markdown.slugs import RESERVED_ON_WINDOWS, free_name, slug
 from tests.markdown.strategies import LINES, TEXTS
 
@@ -20,17 +20,38 @@ BY_HAND = [
     "about: |\n  status: not a key\n",
     "aliases:\n- one # the first\n- two\n",
 ]
+VALUES = st.recursive(
+    TEXTS | TEXTS.map(quoted) | st.integers() | st.booleans(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXTS, inner, max_size=3),
+    max_leaves=6,
+) | st.just(Verbatim(""))
 
 
 def edited(text, **changes):
     return frontmatter.edit(frontmatter.parse(text), changes, "a.md").text
 
 
+def parsed_afresh(text):
+    """As another process would, which did not render it."""
+    frontmatter._rendered.clear()
+    frontmatter._read_block.cache_clear()
+    return frontmatter.parse(text)
+
+
+@settings(max_examples=150)
+@given(st.dictionaries(st.sampled_from(["title", "tags", "due", "é_1", "a #b", "- a"]), VALUES))
+def test_the_writer_of_a_file_reads_it_as_everyone_else_does(fields):
+    frontmatter._read_block.cache_clear()
+    text = frontmatter.render(fields, "Body\n")
+
+    assert frontmatter.parse(text) == parsed_afresh(text)
+
+
 @given(LINES, TEXTS, st.lists(TEXTS, max_size=3))
 def test_any_value_reads_back_by_us_and_by_yaml_and_adds_no_key(title, value, tags):
     fields = {"title": title, "tags": tags, "agents": [{"id": value}]}
     text = frontmatter.render(fields | {"title": quoted(title)}, "Body\n")
-    document = frontmatter.parse(text)
+    document = parsed_afresh(text)
 
     assert (document.fields, document.faults) == (fields, [])
     assert yaml.safe_load(text.removesuffix("---\n\nBody\n")) == fields

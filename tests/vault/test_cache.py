@@ -119,16 +119,32 @@ def test_scans_skip_dot_folders_and_the_leftovers_of_editors(cli, root):
     cli("validate")
 
 
+def modules_of(*commands):
+    """What a new process imports to run these."""
+    script = f"""import sys, json; from dil.cli.main import main
+assert not any(main(list(command)) for command in {commands})
+print(json.dumps([*sys.modules]))"""
+    environment = {"PYTHONPATH": str(Path(cache.__file__).parents[2])}
+    done = spawn("-c", script, script=sys.executable, env=environment)
+    return json.loads(done.out.splitlines()[-1])
+
+
+def test_a_new_record_reaches_the_cache_without_the_parser(cli, vault, note):
+    answers(cli)
+
+    assert "yaml" not in modules_of(("task", "add", "Oil: the #2 hinge"), ("remember", "A hinge"))
+
+    assert "yaml" not in modules_of(("recall", "hinge"))
+    found = cli.json("recall", "hinge")
+    cache.discard(vault)
+    assert len(found["results"]) == 2
+    assert cli.json("recall", "hinge") == found
+
+
 def test_a_read_after_a_write_imports_no_parser_and_no_lock(cli, note):
     answers(cli)
     cli("task", "note", "DIL-1100", "Ordered.")
-    reads = [list(command) for command in [*READS[:-1], ("brief",)]]
-    script = f"""import sys, json; from dil.cli.main import main
-list(map(main, {reads})); print(json.dumps([*sys.modules]))"""
-    environment = {"PYTHONPATH": str(Path(cache.__file__).parents[2])}
-    loaded = json.loads(
-        spawn("-c", script, script=sys.executable, env=environment).out.splitlines()[-1]
-    )
+    loaded = modules_of(*READS[:-1], ("brief",))
     assert {"yaml", "filelock", "jsonschema", "fastjsonschema", "rich", "dataclasses"}.isdisjoint(
         loaded
     )
