@@ -1,3 +1,5 @@
 #!/bin/sh
 self=$0 && [ -L "$0" ] && self=$(readlink -f -- "$0")
-exec "${self%"${self##*/}"}./dil" --as "$0" "$@"
+set -- --as "$0" "$@"
+# shellcheck source=scripts/dil
+. "${self%"${self##*/}"}./dil"
