@@ -1,25 +1,39 @@
-"""The lock that writers on one machine share. The system frees it when its holder dies."""
+"""The `flock` that writers on one machine share. The system frees it when its holder dies."""
 
+import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from typing import Any
 
 from dil.errors import Missing
 
 WAIT_SECONDS = 30.0
+# A crowd of waiters that polled more often would take the processor from the holder.
+_POLL_SECONDS = 0.04
 
 
 @contextmanager
 def locked(path: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(path)
-    try:
-        # A crowd of waiters that polled more often would take the processor from the holder.
-        lock.acquire(timeout=wait, poll_interval=0.04)
-    except Timeout:
-        remedy = "Another process is writing. Try again, or end that process if it is stuck."
-        raise Missing("lock-busy", f"Could not acquire lock: {path}", remedy, path) from None
-    try:
+    with closing(_acquired(path, wait)):
         yield
-    finally:
-        lock.release()
+
+
+def _acquired(path: str, wait: float) -> Any:
+    from zc.lockfile import LockError, SimpleLockFile
+
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    deadline = time.monotonic() + wait
+    while True:
+        try:
+            return SimpleLockFile(path)
+        except LockError as error:
+            # The library reports a file system without locks as it does a lock that is held.
+            if not isinstance(error.__context__, BlockingIOError | PermissionError):
+                remedy = "Keep the vault on a local disk, and sync it from there."
+                message = f"Cannot lock {path}: {error.__context__}"
+                raise Missing("no-lock", message, remedy, path) from None
+        if time.monotonic() >= deadline:
+            remedy = "Another process is writing. Try again, or end that process if it is stuck."
+            raise Missing("lock-busy", f"Could not acquire lock: {path}", remedy, path)
+        time.sleep(_POLL_SECONDS)

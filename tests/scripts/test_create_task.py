@@ -1,5 +1,6 @@
 """create_task, with the original's wording."""
 
+import errno
 import json
 import shutil
 
@@ -124,6 +125,18 @@ def test_a_held_lock_exits_4(add, refused, root, monkeypatch):
 
     assert creating == "ERR | 4 | Could not acquire create_task lock after 5 attempts"
     assert changing == f"ERR | 4 | Could not acquire lock: {root}/.dil/lock"
+
+
+def test_a_disk_without_locks_is_named_at_once(cli, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+
+    error = cli.json("task", "add", "A", code=4)["error"]
+
+    assert (error["code"], "No locks available" in error["message"]) == ("no-lock", True)
+    assert cli.json("task", "list")["total"] == 0
 
 
 def test_options_override_a_manifest_and_its_empty_keys_are_ignored(script, root, home):
