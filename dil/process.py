@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn, TextIO
 
+from dil import second_core
 from dil.errors import BadInput, DilError, Missing, explain
 
 SILENT_STDIN_SECONDS = 10
@@ -96,6 +97,7 @@ def run_program(main: Callable[[list[str]], int]) -> NoReturn:
     gc.enable()  # the launcher turns it off for the imports
     # Our parser reads argparse's errors in English, and seeking a translation slows each command.
     vars(argparse)["_"] = str
+    second_core.is_allowed = True
     code = _BROKEN_PIPE
     try:
         with suppress(BrokenPipeError):

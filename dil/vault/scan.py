@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from stat import S_IFDIR
 from zlib import crc32
 
+from dil import second_core
 from dil.errors import BadInput
 from dil.vault import Vault, layout, locate
 from dil.vault.domains import TaskFolder
@@ -14,6 +15,8 @@ from dil.vault.domains import TaskFolder
 UNTRUSTED = 0
 # Two saves in one tick of the file system's clock share a stamp. FAT's tick is the longest.
 _TICK_NS = 2_000_000_000
+# About 1,000 tasks, from where a second process saves more than it costs.
+LONG_INDEX = 128 * 1024
 _EDITOR_LEFTOVERS = (b"._", b".#", b"~$", b"~syncthing~")
 
 
@@ -47,20 +50,36 @@ def _path(folder: str, name: bytes) -> str:
 def scan(vault: Vault, folders: list[TaskFolder], *, tasks: bool, notes: bool) -> Stamps:
     """Indexes and logs are left out."""
     found, settled = Stamps(), time.time_ns() - _TICK_NS
-    task_paths = {folder.path for folder in folders}
-    waiting = [""] if notes else []
-    below_tasks: dict[str, list[str]] = {}
-    for path in task_paths if tasks else ():
-        found.by_folder[path], below_tasks[path] = _list(vault, path, settled)
-        found.by_folder[path].pop(b"index.md", None)
-    while waiting:
-        path = waiting.pop()
-        if path not in task_paths:
-            found.by_folder[path], subfolders = _list(vault, path, settled)
-        else:
-            subfolders = below_tasks[path] if tasks else _list(vault, path, None)[1]
-        waiting += [sub for sub in subfolders if not is_foreign(vault.path(sub))]
+    task_paths, reached = {folder.path for folder in folders}, []
+
+    def list_tasks() -> dict[str, tuple[dict[bytes, int], list[str]]]:
+        return {path: _list(vault, path, settled if tasks else None) for path in task_paths}
+
+    def walk(waiting: list[str]) -> None:
+        while waiting:
+            if (path := waiting.pop()) in task_paths:
+                reached.append(path)
+            elif not (path and is_foreign(vault.path(path))):
+                found.by_folder[path], subfolders = _list(vault, path, settled)
+                waiting += subfolders
+
+    is_shared = tasks and notes and _has_many_tasks(vault)
+    wait_for_tasks = second_core.begin(list_tasks) if is_shared else list_tasks
+    walk([""] if notes else [])
+    listed = wait_for_tasks()
+    while reached:
+        walk(listed[reached.pop()][1])
+    for path, (stamps, _) in listed.items() if tasks else ():
+        stamps.pop(b"index.md", None)
+        found.by_folder[path] = stamps
     return found
+
+
+def _has_many_tasks(vault: Vault) -> bool:
+    try:
+        return os.path.getsize(vault.path(layout.TASK_INDEX)) > LONG_INDEX
+    except OSError:
+        return False
 
 
 def is_foreign(folder: str) -> bool:

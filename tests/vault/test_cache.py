@@ -145,6 +145,5 @@ def test_a_read_after_a_write_imports_no_parser_and_no_lock(cli, note):
     answers(cli)
     cli("task", "note", "DIL-1100", "Ordered.")
     loaded = modules_of(*READS[:-1], ("brief",))
-    assert {"yaml", "zc.lockfile", "jsonschema", "fastjsonschema", "rich", "dataclasses"}.isdisjoint(
-        loaded
-    )
+    slow = {"yaml", "zc.lockfile", "jsonschema", "fastjsonschema", "rich", "dataclasses"}
+    assert slow.isdisjoint(loaded)
