@@ -6,9 +6,9 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
-T = TypeVar("T")
+T = TypeVar("T", bound=dict[str, Any] | int)
 
 # Our own programs set this. Another program that imports us is never forked.
 is_allowed = False
