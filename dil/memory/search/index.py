@@ -97,6 +97,8 @@ SEARCH = cache.View(
     [
         """CREATE VIRTUAL TABLE search USING fts5(head, body,
             tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'")""",
+        # A word is sought in every segment. So gather more text for each, and merge them early.
+        "INSERT INTO search (search, rank) VALUES ('hashsize', 4000000), ('crisismerge', 4)",
         f"""CREATE TABLE facets (record INTEGER PRIMARY KEY, {", ".join(Note._fields[1:])},
             task_domain)""",
         "CREATE INDEX facets_of_tasks ON facets (task_id)",
