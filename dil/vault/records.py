@@ -25,10 +25,10 @@ class Record(NamedTuple):
 
 def title_of(path: str, document: Document) -> str:
     """The header's title, else the first heading, else the file's name."""
-    from dil.markdown.sections import sections
-
     if title := " ".join(document.get("title").split()):
         return title
+    from dil.markdown.sections import sections
+
     headings = (s.title for s in sections(document.text, document.body_start)[:1] if s.level == 1)
     return next(headings, "") or os.path.basename(path).removesuffix(".md")
 
