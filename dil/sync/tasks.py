@@ -48,13 +48,13 @@ class TaskRepair:
         self.waiting: set[str] = set()  # ids whose index rows stay as they are
 
     def _wake_disputed(self) -> None:
-        """A task rests only while the log and every version of the index agree with its file."""
+        """A task rests only while the log knows it, and no row there or in the index denies it."""
         self.plan.wake(
             path
             for path, task in self.plan.resting_tasks().items()
             if not self.log.rows_about(task.task_id)
             or self.log.status(task.task_id) not in (None, task.status)
-            or {*map(tables.render_row, self.indexed.get(task.task_id, []))} != {task.index_row}
+            or {*map(tables.render_row, self.indexed.get(task.task_id, []))} - {task.index_row}
         )
         self.tasks = identities.identify(self.plan)
 
