@@ -55,6 +55,7 @@ def explain(error: OSError) -> DilError:
         errno.EDQUOT: "Free some of your disk quota and run the command again.",
         errno.EROFS: "Make the folder writable; in an agent's sandbox, allow writes to the vault.",
         errno.EACCES: "Check its permissions; in an agent's sandbox, allow writes to the vault.",
+        errno.ENOLCK: "Keep the vault on a local disk, and sync it from there.",
     }
     path = None if error.filename is None else str(error.filename)
     cause = error.strerror or str(error)

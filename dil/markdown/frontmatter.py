@@ -204,8 +204,10 @@ def render(fields: Mapping[str, Writable], body: str) -> str:
     sources = {key: render_entry(key, value) for key, value in fields.items()}
     if len(_rendered) > 1000:
         _rendered.clear()
-    for key in filter(str.isidentifier, fields):
-        _rendered[sources[key].strip()] = as_value(fields[key])
+    for key, source in sources.items():
+        # An imported key may be one that YAML reads otherwise, or longer than it allows.
+        if key.isidentifier() and len(source) < 1024:
+            _rendered[source.strip()] = as_value(fields[key])
     return f"---\n{''.join(sources.values())}---\n\n{body}"
 
 

@@ -11,7 +11,7 @@ from glob import escape, glob
 from dil.errors import Refused
 from dil.sync import git_remote
 from dil.sync.git_repo import Repo
-from dil.vault import Vault, files, stage
+from dil.vault import Vault, files, layout, stage
 from dil.vault.lock import locked
 
 # Git holds the lock of a ref for milliseconds, so one of this age was left by a crash.
@@ -25,7 +25,7 @@ def _scratch_folder(vault: Vault) -> Iterator[str]:
         with tempfile.TemporaryDirectory() as folder:
             yield folder
         return
-    with locked(f"{vault.lock_path}-sync", vault.lock_wait):
+    with locked(vault.real(f"{layout.STATE}/lock-sync"), vault.lock_wait):
         stage.prepare(vault)
         parent = vault.state_path("git")
         shutil.rmtree(parent, ignore_errors=True)

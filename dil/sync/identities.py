@@ -43,14 +43,15 @@ class Task(NamedTuple):
 
 def identify(plan: Plan, wanted: Iterable[str] = ()) -> list[Task]:
     """The tasks that are awake, oldest first. Those with a `wanted` or a shared id are woken."""
-    counts = Counter([*wanted, *(task.task_id for task in plan.resting_tasks().values())])
+    counts = Counter(task.task_id for task in plan.resting_tasks().values())
+    ids = {*wanted, *(task_id for task_id, count in counts.items() if count > 1)}
     while True:
         tasks = _identify(plan)
-        counts.update(task_id for task in tasks for task_id in (task.id, task.first_id))
-        shared = [path for path, task in plan.resting_tasks().items() if counts[task.task_id] > 1]
-        if not shared:
+        ids.update(task_id for task in tasks for task_id in (task.id, task.first_id))
+        paths = [path for path, task in plan.resting_tasks().items() if task.task_id in ids]
+        if not paths:
             return tasks
-        plan.wake(shared)
+        plan.wake(paths)
 
 
 def report_nameless(plan: Plan) -> None:
@@ -74,9 +75,10 @@ def _task_files(plan: Plan) -> Iterator[tuple[str, list[tuple[Version, str]]]]:
 def _identify(plan: Plan) -> list[Task]:
     found: dict[str, dict[Origin, list[Version]]] = {}
     for path, named in _task_files(plan):
-        for version, first_id in named if all(first_id for _, first_id in named) else ():
-            origin = origin_in(plan, path, origin_of(version))
-            found.setdefault(first_id, {}).setdefault(origin, []).append(version)
+        if all(first_id for _, first_id in named):
+            for version, first_id in named:
+                origin = origin_in(plan, path, origin_of(version))
+                found.setdefault(first_id, {}).setdefault(origin, []).append(version)
     groups = []
     for first_id, by_origin in found.items():
         dated = sorted(origin for origin in by_origin if origin.created_at) or [min(by_origin)]
@@ -101,7 +103,7 @@ def origin_of(version: Version) -> Origin:
 
 def origin_in(plan: Plan, path: str, stated: Sequence[str]) -> Origin:
     """An external id is one task, whoever made its file."""
-    is_automatic = plan.domains[plan.folders[os.path.dirname(path)].domain].automatic
+    is_automatic = (folder := plan.folder_of(path)) and plan.domains[folder.domain].automatic
     return Origin(*stated) if is_automatic else Origin("", "", "")
 
 

@@ -48,10 +48,11 @@ def derive_task_index(plan: Plan, entries: Mapping[str, Entry], waiting: Collect
     if texts and texts != [current]:
         current = logs.with_rows(texts, sorted(logs.unite(logs.rows_of_each(texts))))
     files = [*_unplaced(plan, entries), *(entry[:3] for entry in entries.values())]
-    rows = tables.get_rows(current or "", {*waiting, *(i for i, *_ in files if i not in entries)})
+    kept = {*waiting, *(task_id for task_id, _, _ in files if task_id not in entries)}
+    rows = {row[0]: tables.render_row(row) for row in logs.rows_of(current or "") if row[0] in kept}
     listed = {}
     for task_id, place, document in files:
-        if rows.get(task_id) or document.get("task_id"):
+        if task_id in rows or document.get("task_id"):
             row = rows.get(task_id) or index_row(place, document)
             listed[task_id] = rebuild.Listed(place, task_id, row)
     for place, task in plan.resting_tasks().items():

@@ -1,7 +1,7 @@
 """Unite the versions of a table that is only ever added to, such as a change log."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from dil import clock
@@ -23,8 +23,14 @@ def rows_of(text: str) -> list[Row]:
 def rows_of_each(texts: Iterable[str]) -> list[list[Row]]:
     """Most cells recur, and most rows are in every version, so each is held once."""
     shared = dict[Any, Any]().setdefault
-    each = ((cells for _, cells in tables.rows(text) if _is_data(cells)) for text in texts)
-    return [[shared(row := tuple(map(shared, c, c)), row) for c in rows] for rows in each]
+
+    def rows(text: str) -> Iterator[Row]:
+        for _, cells in tables.rows(text):
+            if _is_data(cells):
+                row = tuple(map(shared, cells, cells))
+                yield shared(row, row)
+
+    return [list(rows(text)) for text in texts]
 
 
 def unite(versions: Iterable[Iterable[Row]]) -> list[Row]:

@@ -52,7 +52,7 @@ def copies(plan: Plan) -> Copies:
     """The notes that were not undone, by the id and origin that their task had at the time."""
     kept: Copies = defaultdict(lambda: defaultdict(dict))
     for path in sorted(p for p in plan.versions if p.endswith(f"/{layout.KEPT_NOTES}")):
-        for row in logs.unite(logs.rows_of(v.document.text) for v in plan.versions[path]):
+        for row in logs.unite(logs.rows_of_each(v.document.text for v in plan.versions[path])):
             # A row that an editor has damaged is passed over.
             with suppress(ValueError):
                 at, task_id, created_at, created_on, created_by, action, cell = row

@@ -25,9 +25,8 @@ class TaskRepair:
     def __init__(self, plan: Plan, wanted: Iterable[str]) -> None:
         """`wanted` are the ids of tasks to read even if they rest."""
         self.plan = plan
-        self.tasks = identities.identify(plan, wanted)
+        self.clashes = renumber.clashes(identities.identify(plan, wanted))
         identities.report_nameless(plan)
-        self.clashes = renumber.clashes(self.tasks)
         plan.wake(p for p, each in plan.resting.items() if self.clashes.keys() & each.ids.split())
         self.log_versions = renumber.read_logs(plan.versions.get(layout.TASK_LOG, []), self.clashes)
         rows = [version.rows for version in self.log_versions]
@@ -38,7 +37,7 @@ class TaskRepair:
             for row in index:
                 if len(row) > adopt.PATH:
                     self.indexed.setdefault(row[0], []).append(row)
-        self._wake_disputed()
+        self.tasks = self._with_disputed()
         resting = plan.resting_tasks()
         self.ids = {task.id for task in self.tasks} | {task.task_id for task in resting.values()}
         self.origins = Counter(task.origin for task in self.tasks)
@@ -47,8 +46,8 @@ class TaskRepair:
         self.places: set[str] = set()
         self.waiting: set[str] = set()  # ids whose index rows stay as they are
 
-    def _wake_disputed(self) -> None:
-        """A task rests only while the log knows it, and no row there or in the index denies it."""
+    def _with_disputed(self) -> list[Task]:
+        """The tasks that are awake, with those that the log lacks or that some row contradicts."""
         self.plan.wake(
             path
             for path, task in self.plan.resting_tasks().items()
@@ -56,7 +55,7 @@ class TaskRepair:
             or self.log.status(task.task_id) not in (None, task.status)
             or {*map(tables.render_row, self.indexed.get(task.task_id, []))} - {task.index_row}
         )
-        self.tasks = identities.identify(self.plan)
+        return identities.identify(self.plan)
 
     def run(self, *, may_renumber: bool) -> None:
         # Tasks that share an id may share a file too, so they wait together.
@@ -67,7 +66,7 @@ class TaskRepair:
         is_changed = len(self.log_versions) > 1 or any(v.is_rewritten for v in self.log_versions)
         if is_changed or (not self.plan.may_be_blended and self._is_misordered()):
             self.log.sort()
-            self._wake_disputed()
+            self.tasks = self._with_disputed()
         tasks, doubts = [t for t in self.tasks if t.first_id not in self.waiting], {}
         if self.clashes and not is_paused:
             found = References(self.clashes, self.log_versions, self.log)

@@ -1,5 +1,6 @@
 """The `flock` that writers on one machine share. The system frees it when its holder dies."""
 
+import errno
 import os
 import time
 from collections.abc import Iterator
@@ -29,10 +30,9 @@ def _acquired(path: str, wait: float) -> Any:
             return SimpleLockFile(path)
         except LockError as error:
             # The library reports a file system without locks as it does a lock that is held.
-            if not isinstance(error.__context__, BlockingIOError | PermissionError):
-                remedy = "Keep the vault on a local disk, and sync it from there."
-                message = f"Cannot lock {path}: {error.__context__}"
-                raise Missing("no-lock", message, remedy, path) from None
+            cause = error.__context__
+            if isinstance(cause, OSError) and cause.errno not in (errno.EAGAIN, errno.EACCES):
+                raise OSError(cause.errno, cause.strerror, path) from None
         if time.monotonic() >= deadline:
             remedy = "Another process is writing. Try again, or end that process if it is stuck."
             raise Missing("lock-busy", f"Could not acquire lock: {path}", remedy, path)

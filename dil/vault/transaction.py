@@ -241,13 +241,12 @@ def transact(
 
     def attempt() -> tuple[T, Receipt]:
         for _ in range(ATTEMPTS):
-            # Others may have written since the last look at the files.
-            cache.forget_scan(vault)
             transaction = Transaction(vault)
             try:
                 result = plan(transaction)
                 transaction.commit(operation, undoable=undoable)
             except journal.Overtaken:
+                cache.forget_scan(vault)
                 continue
             return result, transaction.receipt
         message = "The files kept changing while they were being written, so nothing was written"
@@ -257,6 +256,8 @@ def transact(
         return attempt()[0]
     with locked(vault.lock_path, vault.lock_wait):
         journal.recover(vault)
+        # Others may have written since a look that was taken without the lock.
+        cache.forget_scan(vault)
         result, receipt = attempt()
     cache.note_written(vault, [proof.path for proof in receipt if proof.sha256])
     return result

@@ -2,7 +2,7 @@ import re
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dil.errors import BadInput
@@ -39,6 +39,7 @@ def parsed_afresh(text):
 
 
 @settings(max_examples=150)
+@example({"due": [{"k" * 1100: "v"}]})
 @given(st.dictionaries(st.sampled_from(["title", "tags", "due", "é_1", "a #b", "- a"]), VALUES))
 def test_the_writer_of_a_file_reads_it_as_everyone_else_does(fields):
     frontmatter._read_block.cache_clear()

@@ -127,16 +127,16 @@ def test_a_held_lock_exits_4(add, refused, root, monkeypatch):
     assert changing == f"ERR | 4 | Could not acquire lock: {root}/.dil/lock"
 
 
-def test_a_disk_without_locks_is_named_at_once(cli, monkeypatch):
+def test_a_disk_without_locks_refuses_writes_at_once_and_can_be_checked(cli, root, monkeypatch):
     def refuse(*_):
         raise OSError(errno.ENOLCK, "No locks available")
 
+    cli("task", "add", "A")
+    (root / layout.TASK_INDEX).write_text("")
     monkeypatch.setattr("fcntl.flock", refuse)
 
-    error = cli.json("task", "add", "A", code=4)["error"]
-
-    assert (error["code"], "No locks available" in error["message"]) == ("no-lock", True)
-    assert cli.json("task", "list")["total"] == 0
+    assert "No locks available" in cli.json("task", "add", "B", code=4)["error"]["message"]
+    assert cli.json("validate", code=1)["tasks"] == 1
 
 
 def test_options_override_a_manifest_and_its_empty_keys_are_ignored(script, root, home):

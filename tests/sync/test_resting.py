@@ -99,6 +99,12 @@ def test_the_repairs_are_those_that_reading_every_file_gives(vault, root, sound,
             assert found == reconciling.reconcile(vault, settled=settled), damage
 
 
+def test_a_file_named_like_a_column_gets_no_row(vault, root, sound):
+    put(root, f"{ACTIVE}/task_id.md", "")
+
+    assert reconciling.reconcile(vault).changes == []
+
+
 def test_a_save_while_the_repair_is_planned_is_kept(vault, root, sound, monkeypatch):
     edit(root, A, "owner: ", "owner: not-")
 
