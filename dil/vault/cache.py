@@ -12,7 +12,6 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from copy import copy
 from functools import cache
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -73,6 +72,8 @@ class _Scan:
 @contextmanager
 def one_scan(vault: Vault) -> Iterator[Vault]:
     """The vault, with reads that share a single look at the files until something is written."""
+    from copy import copy
+
     vault = copy(vault)
     with closing(_Scan("all")) as vault.scan:
         yield vault
@@ -100,7 +101,7 @@ def _read(vault: Vault, shared: _Scan, query: Callable[[Database], T], views: Se
     folders = domains.task_folders(vault.root)
     if not shared.stamps.by_folder:
         tasks, notes = shared.among != "notes", shared.among != "tasks"
-        shared.stamps = scan.scan(vault.with_steady_folders(), folders, tasks=tasks, notes=notes)
+        shared.stamps = scan.scan(vault, folders, tasks=tasks, notes=notes)
 
     def answer(db: Database) -> T:
         try:
@@ -228,7 +229,7 @@ def _update(
     for view in views:
         _catch_up(db, vault, view)
     by_path = {folder.path: folder for folder in folders}
-    vault = vault.with_steady_folders()
+    vault = vault.with_steady_folders() if len(stamps) > _BATCH else vault
     paths = _with_progress(vault, [*stamps], "Reading")
     while batch := {path: stamps[path] for path in islice(paths, _BATCH)}:
         for record_id, new in cache_tables.store(db, vault, batch, by_path):

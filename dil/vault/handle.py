@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from copy import copy
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -83,6 +82,8 @@ class Vault:
 
     def with_steady_folders(self) -> "Vault":
         """For reading many files at once: it asks only once whether a folder is a link."""
+        from copy import copy
+
         twin = copy(self)
         twin._is_link = lru_cache(maxsize=64)(os.path.islink)
         return twin

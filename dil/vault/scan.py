@@ -50,6 +50,7 @@ def _path(folder: str, name: bytes) -> str:
 def scan(vault: Vault, folders: list[TaskFolder], *, tasks: bool, notes: bool) -> Stamps:
     """Indexes and logs are left out."""
     found, settled = Stamps(), time.time_ns() - _TICK_NS
+    vault = vault.with_steady_folders() if notes else vault
     task_paths, reached = {folder.path for folder in folders}, []
 
     def list_tasks() -> dict[str, tuple[dict[bytes, int], list[str]]]:
