@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dil.memory.search import query as queries
 from dil.memory.search.english import STOP_WORDS
-from dil.memory.search.index import MARK, ROW_BITS
+from dil.memory.search.index import MARK, ROW_BITS, TOKENIZE
 from dil.memory.search.period import Period
 from dil.memory.search.query import Term
 from dil.vault.cache import LISTED, Database
@@ -100,7 +100,7 @@ def _near(db: Database, word: str) -> tuple[str, ...]:
     """The indexed words that are one slip from this one, or that start with it."""
     spellings = [f"{word}*", *queries.slips_of(word)]
     sql = "SELECT key FROM json_each(?) WHERE EXISTS (SELECT 1 FROM search(value))"
-    matches = json.dumps([Term((spelling,)).match for spelling in spellings])
+    matches = json.dumps(Term(tuple(spellings)).match.split(" OR "))
     return tuple(spellings[key] for (key,) in db.execute(sql, (matches,)))
 
 
@@ -199,16 +199,34 @@ def load(db: Database, rows: list[int], terms: list[Known]) -> dict[int, Candida
         rowid: Candidate(Note._make(facets), domain is not None, text, [[] for _ in terms])
         for rowid, text, *facets, domain in db.execute(sql)
     }
-    marked = " || char(10) || ".join(
-        f"highlight(search, {n}, char({ord(MARK)}), '')" for n in (0, 1)
-    )
     for number, (term, _, _, literal_rows) in enumerate(terms):
-        if term.literal:
-            for rowid in found.keys() & literal_rows:
-                matches = term.pattern().finditer(found[rowid].text.lower())
-                found[rowid].offsets[number] = [match.start() for match in matches]
-        else:
-            sql = f"SELECT rowid, {marked} FROM search(?) WHERE +rowid IN ({listed})"
-            for rowid, text in db.execute(sql, (term.match,)):
-                found[rowid].offsets[number] = list(accumulate(map(len, text.split(MARK)[:-1])))
+        for rowid in found.keys() & literal_rows:
+            matches = term.pattern().finditer(found[rowid].text.lower())
+            found[rowid].offsets[number] = [match.start() for match in matches]
+    words = {number: known for number, known in enumerate(terms) if not known.term.literal}
+    # Marking a text for each term would split it into words each time. So mark it once for all.
+    marked = " || char(10) || ".join(f"highlight(search, {n}, ?2, ?2)" for n in (0, 1))
+    sql = f"SELECT rowid, {marked} FROM search(?1) WHERE +rowid IN ({listed})"
+    rows_marked = db.execute(sql, (_any_of(words.values()), MARK))
+    pieces = {rowid: text.split(MARK) for rowid, text in rows_marked}
+    starts = _starts(db, {match for each in pieces.values() for match in each[1::2]}, words)
+    for rowid, each in pieces.items():
+        for at, match in zip([*accumulate(map(len, each))][::2], each[1::2], strict=False):
+            for number, within in starts[match]:
+                found[rowid].offsets[number].append(at + within)
     return found
+
+
+def _starts(
+    db: Database, matches: set[str], terms: dict[int, Known]
+) -> dict[str, list[tuple[int, int]]]:
+    """The numbers of the terms that made each match, and where in it they start."""
+    db.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.matches USING fts5(text, {TOKENIZE})")
+    db.execute("DELETE FROM matches")
+    db.executemany("INSERT INTO matches VALUES (?)", zip(matches))
+    starts: dict[str, list[tuple[int, int]]] = {match: [] for match in matches}
+    sql = "SELECT text, highlight(matches, 0, ?, '') FROM matches(?)"
+    for number, known in terms.items():
+        for match, marked in db.execute(sql, (MARK, known.term.match)):
+            starts[match] += ((number, at) for at in accumulate(map(len, marked.split(MARK)[:-1])))
+    return starts

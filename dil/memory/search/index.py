@@ -12,8 +12,9 @@ from dil.vault.records import Record
 
 # Stands between their characters in the index, so that any run of them can be sought as a phrase.
 GAP = "\x02"
-# What `highlight` puts before a match.
+# What `highlight` puts at a match.
 MARK = "\x01"
+TOKENIZE = "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 # A long record takes several rows, so that reading a match never costs more than one of them.
 ROW_BITS = 10
 _ROW_CHARACTERS = 20_000
@@ -95,8 +96,7 @@ def _add(db: cache.Database, record_id: int, record: Record) -> None:
 SEARCH = cache.View(
     "search",
     [
-        """CREATE VIRTUAL TABLE search USING fts5(head, body,
-            tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'")""",
+        f"CREATE VIRTUAL TABLE search USING fts5(head, body, {TOKENIZE})",
         # A word is sought in every segment. So gather more text for each, and merge them early.
         "INSERT INTO search (search, rank) VALUES ('hashsize', 4000000), ('crisismerge', 4)",
         f"""CREATE TABLE facets (record INTEGER PRIMARY KEY, {", ".join(Note._fields[1:])},
