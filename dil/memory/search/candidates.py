@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from dil.memory.search import query as queries
 from dil.memory.search.english import STOP_WORDS
-from dil.memory.search.index import MARK, ROW_BITS, TOKENIZE
+from dil.memory.search.index import ROW_BITS
 from dil.memory.search.period import Period
-from dil.memory.search.query import Term
+from dil.memory.search.places import places
+from dil.memory.search.query import Term, any_of
 from dil.vault.cache import LISTED, Database
 from dil.vault.note_table import Note
 
@@ -100,7 +101,7 @@ def _near(db: Database, word: str) -> tuple[str, ...]:
     """The indexed words that are one slip from this one, or that start with it."""
     spellings = [f"{word}*", *queries.slips_of(word)]
     sql = "SELECT key FROM json_each(?) WHERE EXISTS (SELECT 1 FROM search(value))"
-    matches = json.dumps(Term(tuple(spellings)).match.split(" OR "))
+    matches = json.dumps([Term((spelling,)).match for spelling in spellings])
     return tuple(spellings[key] for (key,) in db.execute(sql, (matches,)))
 
 
@@ -114,10 +115,6 @@ def rows_with_literal(db: Database, term: Term) -> list[int]:
     lowered = [(rowid, low) for rowid, text in rows if term.literal in (low := text.lower())]
     pattern = term.pattern() if lowered else None
     return [rowid for rowid, text in lowered if pattern and pattern.search(text)]
-
-
-def _any_of(terms: Iterable[Known]) -> str:
-    return " OR ".join(known.term.match for known in terms) or '""'
 
 
 def _telling(terms: list[Known]) -> list[Known]:
@@ -141,7 +138,7 @@ class Pool:
         sql = f"""SELECT COUNT(*) FROM facets WHERE {allowed.where} AND record IN (
             SELECT rowid >> {ROW_BITS} FROM search(?)
             UNION ALL SELECT value >> {ROW_BITS} FROM json_each(?))"""
-        values = (*allowed.parameters, _any_of(telling), json.dumps(literal))
+        values = (*allowed.parameters, any_of(known.term for known in telling), json.dumps(literal))
         self.total: int = db.execute(sql, values).fetchone()[0]
 
     def add(self, rows: list[int]) -> None:
@@ -162,7 +159,7 @@ class Pool:
         sql = f"""SELECT search.rowid FROM search(?) CROSS JOIN facets
             ON record = search.rowid >> {ROW_BITS} WHERE {condition} AND {self.allowed.where}
             ORDER BY bm25(search, 3, 1), updated DESC, path, search.rowid LIMIT ?"""
-        values = (_any_of(terms), *parameters, *self.allowed.parameters)
+        values = (any_of(known.term for known in terms), *parameters, *self.allowed.parameters)
         # A short list is quicker to keep in order, unless one long record fills it with its rows.
         for limit in (2 * self.wanted, self.wanted + (1 << ROW_BITS)):
             found = [row for (row,) in self.db.execute(sql, (*values, limit))]
@@ -192,41 +189,17 @@ def _one_for_each_record(rows: Iterable[int]) -> list[int]:
 
 
 def load(db: Database, rows: list[int], terms: list[Known]) -> dict[int, Candidate]:
-    listed = ",".join(map(str, rows))
     sql = f"""SELECT search.rowid, {_TEXT}, facets.* FROM search
-        CROSS JOIN facets ON record = search.rowid >> {ROW_BITS} WHERE search.rowid IN ({listed})"""
+        CROSS JOIN facets ON record = search.rowid >> {ROW_BITS} WHERE search.rowid {LISTED}"""
     found = {
         rowid: Candidate(Note._make(facets), domain is not None, text, [[] for _ in terms])
-        for rowid, text, *facets, domain in db.execute(sql)
+        for rowid, text, *facets, domain in db.execute(sql, (json.dumps(rows),))
     }
     for number, (term, _, _, literal_rows) in enumerate(terms):
         for rowid in found.keys() & literal_rows:
             matches = term.pattern().finditer(found[rowid].text.lower())
             found[rowid].offsets[number] = [match.start() for match in matches]
-    words = {number: known for number, known in enumerate(terms) if not known.term.literal}
-    # Marking a text for each term would split it into words each time. So mark it once for all.
-    marked = " || char(10) || ".join(f"highlight(search, {n}, ?2, ?2)" for n in (0, 1))
-    sql = f"SELECT rowid, {marked} FROM search(?1) WHERE +rowid IN ({listed})"
-    rows_marked = db.execute(sql, (_any_of(words.values()), MARK))
-    pieces = {rowid: text.split(MARK) for rowid, text in rows_marked}
-    starts = _starts(db, {match for each in pieces.values() for match in each[1::2]}, words)
-    for rowid, each in pieces.items():
-        for at, match in zip([*accumulate(map(len, each))][::2], each[1::2], strict=False):
-            for number, within in starts[match]:
-                found[rowid].offsets[number].append(at + within)
+    words = {number: known.term for number, known in enumerate(terms) if not known.term.literal}
+    for rowid, number, offset in places(db, rows, words):
+        found[rowid].offsets[number].append(offset)
     return found
-
-
-def _starts(
-    db: Database, matches: set[str], terms: dict[int, Known]
-) -> dict[str, list[tuple[int, int]]]:
-    """The numbers of the terms that made each match, and where in it they start."""
-    db.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.matches USING fts5(text, {TOKENIZE})")
-    db.execute("DELETE FROM matches")
-    db.executemany("INSERT INTO matches VALUES (?)", zip(matches))
-    starts: dict[str, list[tuple[int, int]]] = {match: [] for match in matches}
-    sql = "SELECT text, highlight(matches, 0, ?, '') FROM matches(?)"
-    for number, known in terms.items():
-        for match, marked in db.execute(sql, (MARK, known.term.match)):
-            starts[match] += ((number, at) for at in accumulate(map(len, marked.split(MARK)[:-1])))
-    return starts

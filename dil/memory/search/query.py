@@ -1,7 +1,7 @@
 """From words or a whole question to terms. Nothing that a user types is query syntax."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dil.memory.search.english import ASKS_OF_THE_PAST, FORMS, STOP_WORDS
@@ -33,6 +33,10 @@ class Term(NamedTuple):
         before += "v?" if re.fullmatch(_VERSION, self.literal) else ""
         after = r"(?!\w)" if self.literal[-1].isalnum() else ""
         return re.compile(before + re.escape(self.literal) + after)
+
+
+def any_of(terms: Iterable[Term]) -> str:
+    return " OR ".join(term.match for term in terms) or '""'
 
 
 def words_of(text: str) -> list[str]:
