@@ -1,6 +1,7 @@
 """What the checks need of the task log. A log only grows, so only its new rows are read."""
 
 import zlib
+from sys import intern
 from typing import NamedTuple
 
 from dil.markdown import tables
@@ -30,7 +31,7 @@ def summarise(db: cache.Database, path: str) -> LogSummary:
     end = rest.rfind(b"\n") + 1
     if end > _WORTH_KEEPING:
         summary, rest = _extended(summary, rest[:end]), rest[end:]
-        cache.keep_memo(db, "task log", summary)
+        cache.keep_memo(db, "task log", tuple(summary))
     return _extended(summary, rest)
 
 
@@ -48,7 +49,7 @@ def _extended(summary: LogSummary, more: bytes) -> LogSummary:
     text = files.decode(more, layout.TASK_LOG)
     for offset, task_id, old, new in ledger.transitions(text):
         if lifecycle.is_legal(old, new):
-            summary.last_status[task_id] = new
+            summary.last_status[task_id] = intern(new)
         else:
             summary.illegal.append((summary.lines + line_at(text, offset), task_id, old, new))
     headers = (cells[:3] for _, cells in tables.rows_with(text, "timestamp"))

@@ -30,7 +30,7 @@ _TABLES = (
     "CREATE INDEX faulty ON records (path) WHERE fault IS NOT NULL",
     "CREATE INDEX copies ON records (copy_of) WHERE copy_of IS NOT NULL",
     "CREATE TABLE texts (id INTEGER PRIMARY KEY, parsed BLOB, text TEXT)",
-    "CREATE TABLE memos (name TEXT PRIMARY KEY, value TEXT)",
+    "CREATE TABLE memos (name TEXT PRIMARY KEY, value BLOB)",
     "CREATE TABLE views (name TEXT PRIMARY KEY, code INTEGER, last_id INTEGER)",
     "CREATE TRIGGER drop_text AFTER DELETE ON records"
     " BEGIN DELETE FROM texts WHERE id = old.id; END",
@@ -137,10 +137,7 @@ def record(db: Database, record_id: int) -> Record:
         FROM records JOIN texts USING (id) WHERE id = ?""",
         (record_id,),
     ).fetchone()
-    try:
-        has_header, body_start, fields, key_lines, faults, violations = marshal.loads(parsed)
-    except (ValueError, EOFError, TypeError) as error:
-        raise sqlite3.DatabaseError(f"the record of {path} is damaged") from error
+    has_header, body_start, fields, key_lines, faults, violations = _loaded(parsed)
     document = Document(
         text, has_header, body_start, fields, key_lines, [*map(Fault._make, faults)]
     )
@@ -149,16 +146,23 @@ def record(db: Database, record_id: int) -> Record:
     )
 
 
+def _loaded(data: bytes) -> Any:
+    try:
+        return marshal.loads(data)
+    except (ValueError, EOFError, TypeError) as error:
+        raise sqlite3.DatabaseError("a stored value is damaged") from error
+
+
 def memo(db: Database, name: str) -> Any:
     """What `keep_memo` stored, or None. Its owner must check that it still holds."""
     row = db.execute("SELECT value FROM memos WHERE name = ?", (name,)).fetchone()
-    return row and json.loads(row[0])
+    return row and _loaded(row[0])
 
 
-def keep_memo(db: Database, name: str, value: object) -> None:
+def keep_memo(db: Database, name: str, value: tuple[Any, ...]) -> None:
     # While another process writes to the cache this fails, and a later read keeps it instead.
     with suppress(sqlite3.OperationalError):
-        db.execute("REPLACE INTO memos VALUES (?, ?)", (name, json.dumps(value)))
+        db.execute("REPLACE INTO memos VALUES (?, ?)", (name, marshal.dumps(value)))
 
 
 def problems(db: Database, among: Among = "all") -> list[Finding]:
