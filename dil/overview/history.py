@@ -1,8 +1,11 @@
 """Who changed what, from the task log and the log of every scope."""
 
 import os
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from heapq import nlargest
+from itertools import chain, count, starmap
 from typing import NamedTuple
 
 from dil.errors import BadInput
@@ -13,6 +16,8 @@ from dil.results import Finding
 from dil.vault import Vault, cache, domains, journal, layout, records, refs, scopes
 
 DEFAULT_LIMIT = 20
+# Whole lines, about a hundred. Searching them is many times quicker than splitting them into cells.
+_STRETCH = r"(?s:.{1,10000}).*\n?"
 
 
 class Event(NamedTuple):
@@ -35,21 +40,24 @@ class History(NamedTuple):
 def history(vault: Vault, ref: str | None = None, limit: int = DEFAULT_LIMIT) -> History:
     """The logged changes to one record, under every name that it has had, or to all of them."""
     journal.recover_if_free(vault)
-    found, problems = _logged(vault, shares_cells=not limit)
-    if ref is not None:
-        names, path = _names_of(vault, ref, {as_key(event.target) for event in found})
-        paths = [name for name in names if path and name.endswith(".md")]
-        of_notes = [event for event in found if event.log != layout.TASK_LOG]
-        others = {id(e) for name in paths for e in _of_namesakes(of_notes, name, path, names)}
-        found = [e for e in found if as_key(e.target) in names and id(e) not in others]
-    # The sort is stable, so rows of one second keep the order of their log.
-    found.sort(key=lambda event: event.at)
-    return History(len(found), found[::-1][: limit or None], problems)
+    problems: list[Finding] = []
+    logs = _logs(vault, problems)
+    if ref is None:
+        events: Iterable[Event] = chain.from_iterable(starmap(_events, logs))
+    else:
+        events = _of_record(vault, ref, logs)
+    if not limit:
+        # Most cells recur. Sharing them is slower, but spares whoever keeps every event.
+        events = (Event._make(map(sys.intern, event)) for event in events)
+    # Rows of one second keep the order of their log.
+    places = count()
+    placed = ((event.at, next(places), event) for event in events)
+    newest = [event for *_, event in nlargest(limit or sys.maxsize, placed)]
+    return History(next(places), newest, problems)
 
 
-def _logged(vault: Vault, *, shares_cells: bool) -> tuple[list[Event], list[Finding]]:
-    found: list[Event] = []
-    problems = []
+def _logs(vault: Vault, problems: list[Finding]) -> Iterator[tuple[str, str]]:
+    """The path and text of each log. One that cannot be read is added to `problems`."""
     # `_shared` last, because within one second a note is more likely to arrive there than to leave.
     of_scopes = (f"{scope}/{layout.SCOPE_LOG}" for scope in reversed(scopes.all_scopes(vault)))
     for log in [layout.TASK_LOG, *of_scopes]:
@@ -57,11 +65,8 @@ def _logged(vault: Vault, *, shares_cells: bool) -> tuple[list[Event], list[Find
         if isinstance(text, Fault):
             message = f"{log} {text.message}"
             problems.append(Finding("warning", text.code, log, text.line, message, text.remedy))
-        else:
-            events = _events(log, text or "")
-            # Most cells recur. Sharing them is slower, but spares whoever keeps every event.
-            found += (Event._make(map(sys.intern, e)) for e in events) if shares_cells else events
-    return found, problems
+        elif text:
+            yield log, text
 
 
 def _events(log: str, text: str) -> Iterator[Event]:
@@ -75,16 +80,41 @@ def _events(log: str, text: str) -> Iterator[Event]:
                 yield Event._make((*cells[:5], change, reason, log))
 
 
-def _names_of(vault: Vault, ref: str, logged: set[str]) -> tuple[set[str], str]:
-    """Every name that the record has had, and its path unless it is gone."""
+def _of_record(vault: Vault, ref: str, logs: Iterable[tuple[str, str]]) -> list[Event]:
     try:
         path = refs.resolve_anywhere(vault, ref)
     except BadInput as error:
         # A record that is gone still has a history.
-        names = {as_key(ref), as_key(f"{ref}.md")} & logged
-        if error.code != "not-found" or not names:
-            raise
-        return names, ""
+        names = {as_key(ref), as_key(f"{ref}.md")}
+        if error.code == "not-found" and (found := _about(names, _mentioning(names, logs))):
+            return found
+        raise
+    names = _names_of(vault, path)
+    events = _mentioning(names, logs)
+    of_notes = [event for event in events if event.log != layout.TASK_LOG]
+    paths = [name for name in names if name.endswith(".md")]
+    others = {id(e) for name in paths for e in _of_namesakes(of_notes, name, as_key(path), names)}
+    return [event for event in _about(names, events) if id(event) not in others]
+
+
+def _about(names: set[str], events: list[Event]) -> list[Event]:
+    return [event for event in events if as_key(event.target) in names]
+
+
+def _mentioning(names: set[str], logs: Iterable[tuple[str, str]]) -> list[Event]:
+    """The events in the stretches of the logs that hold one of the names."""
+    spellings = [name.replace("|", "\\|") for name in names]
+    return [
+        event
+        for log, text in logs
+        for stretch in re.finditer(_STRETCH, text)
+        if any(map(as_key(stretch[0]).__contains__, spellings))
+        for event in _events(log, stretch[0])
+    ]
+
+
+def _names_of(vault: Vault, path: str) -> set[str]:
+    """Every name that the record has had."""
     folders = {folder.path: folder for folder in domains.task_folders(vault.root)}
     record = records.make(path, records.read_text(vault, path) or "", folders)
     fields = record.document.fields
@@ -96,7 +126,7 @@ def _names_of(vault: Vault, ref: str, logged: set[str]) -> tuple[set[str], str]:
             known += cache.read(
                 vault, lambda db: [i for i in earlier if refs.targets(db, i) == [path]], refs.NAMES
             )
-    return set(map(as_key, known)), as_key(path)
+    return set(map(as_key, known))
 
 
 def _has_left(event: Event) -> bool:

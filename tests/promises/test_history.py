@@ -1,3 +1,4 @@
+from dil.vault import layout
 from tests.helpers import ACTIVE, write
 from tests.promises.stocked import NOTE
 
@@ -30,6 +31,19 @@ def test_a_record_that_is_gone_has_a_history_and_an_unknown_one_is_an_error(cli,
     assert cli.json("history", NOTE)["entries"][0]["action"] == "delete"
     assert cli.json("history", "dil-1101")["total"] == 1
     assert cli.json("history", "DIL-9", code=2)["error"]["code"] == "not-found"
+
+
+def test_a_long_log_gives_every_row_of_one_task_and_none_of_another(cli, stocked):
+    rows = (
+        f"| 2020-01-01T00:00:00Z | codex | m | dil-{1101 if n % 7 else 11010} | update | {n} | ß\n"
+        for n in range(1400)
+    )
+    with (stocked / layout.TASK_LOG).open("a", encoding="utf-8") as log:
+        log.writelines(rows)
+
+    _created, *entries = cli.json("history", "DIL-1101", "--limit", "0")["entries"]
+
+    assert [int(entry["change"]) for entry in entries] == [n for n in range(1400) if n % 7][::-1]
 
 
 def test_the_list_is_short_and_one_bad_log_hides_no_other(cli, stocked):
