@@ -12,8 +12,8 @@ Row = tuple[str, ...]
 _FIRST_COLUMNS = ("timestamp", "path", "task_id")
 
 
-def _is_data(cells: list[str] | None) -> bool:
-    return bool(cells and not tables.is_separator(cells) and cells[0].lower() not in _FIRST_COLUMNS)
+def _is_header(cells: list[str]) -> bool:
+    return cells[0].lower() in _FIRST_COLUMNS
 
 
 def rows_of(text: str) -> list[Row]:
@@ -26,7 +26,7 @@ def rows_of_each(texts: Iterable[str]) -> list[list[Row]]:
 
     def rows(text: str) -> Iterator[Row]:
         for _, cells in tables.rows(text):
-            if _is_data(cells):
+            if not _is_header(cells):
                 row = tuple(map(shared, cells, cells))
                 yield shared(row, row)
 
@@ -65,5 +65,10 @@ def with_rows(texts: Sequence[str], rows: Iterable[Row]) -> str:
 
 
 def _frame(text: str) -> str:
-    lines = each_line(terminated(text))
+    # A row that starts with a year is data, which spares splitting nearly all of them.
+    lines = (line for line in each_line(terminated(text)) if not line.startswith("| 20"))
     return "".join(line for line in lines if not _is_data(tables.split_row(line)))
+
+
+def _is_data(cells: list[str] | None) -> bool:
+    return bool(cells and not tables.is_separator(cells) and not _is_header(cells))

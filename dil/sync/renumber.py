@@ -89,8 +89,9 @@ def _followed(row: Row, new_ids: Mapping[str, str]) -> Row:
     # The rows that record a repair must keep saying what the old id was.
     if row[-1] == REASON:
         return (*row[:TASK], new_ids.get(row[TASK], row[TASK]), *row[TASK + 1 :])
-    followed = (*row[:TASK], *(with_new_ids(cell, new_ids) for cell in row[TASK:]))
-    return row if followed == row else followed
+    if not any(map("|".join(row).__contains__, new_ids)):
+        return row
+    return (*row[:TASK], *(with_new_ids(cell, new_ids) for cell in row[TASK:]))
 
 
 def _likeliest(clash: Clash, rows: list[Row], side: str | None) -> Task | None:

@@ -7,8 +7,8 @@ from dil.tasks.create import NewTask, add_task
 from dil.tasks.handoffs import Handoff, handoff, pickup
 from dil.vault import layout
 from dil.vault.numbering import REPAIRED
-from tests.helpers import ACTIVE, spawn
-from tests.sync.engines import texts
+from tests.helpers import ACTIVE, edit, spawn
+from tests.sync.engines import put, texts
 from tests.sync.machines import assert_settled, at, by_title, forget_home, log_rows, task
 
 ID = "DIL-1100"
@@ -137,6 +137,34 @@ def test_a_task_that_arrives_after_its_log_rows_follows(two):
     reconcile(two.here)
 
     assert task(two.here, child.id).fields["blocked_by"] == [younger(two.here)]
+
+
+def test_a_task_that_is_here_and_names_no_other_gets_no_row_from_the_repair(two):
+    with at(2):
+        bystander = add_task(two.there, NewTask("Bystander")).id
+
+    two.by_copies()
+
+    assert [row[4] for row in log_rows(two.here) if row[3] == bystander] == ["create", "update"]
+
+
+def test_a_late_edit_to_a_handoff_joins_the_note_that_the_repair_renamed(two):
+    with at(2):
+        old_path = handoff(two.there, ID, Handoff("laptop", "codex")).path
+    two.deliver()
+    reconcile(two.here)
+    new_path = old_path.replace(ID, younger(two.here))
+    edit(two.here.root, new_path, "\n## ", "\nWritten here.\n\n## ")
+    put(two.there.root, old_path, f"{two.there.read(old_path)}\nWritten there.\n")
+    with at(5):
+        note_task(two.there, ID, "Late news")
+
+    two.deliver()
+    reconcile(two.here)
+
+    assert "Written here." in two.here.read(new_path)
+    assert "Written there." in two.here.read(new_path)
+    assert_settled(two.here)
 
 
 def test_after_the_repair_the_old_id_means_the_task_that_kept_it(two):
