@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from dil.markdown.document import Document
 from dil.markdown.values import as_list
 from dil.sync import logs, record_merge, registries
 from dil.sync.plan import Plan
@@ -30,7 +31,7 @@ def plan_notes(plan: Plan, paths: list[str]) -> None:
     moves = [
         (source, path)
         for path in paths
-        for source in sources_of(plan, path)
+        for source in _sources_of(plan, path)
         if source in known and source != path
         # An edit beats the trash, and a profile lives on beside its archived forms.
         if not layout.is_trashed(path) and not layout.is_profile(source)
@@ -41,9 +42,20 @@ def plan_notes(plan: Plan, paths: list[str]) -> None:
             _follow(plan, source, target, traffic)
 
 
-def sources_of(plan: Plan, path: str) -> list[str]:
+def wake_moves(plan: Plan) -> None:
+    """Read both ends of each move whose source holds a file."""
+    present = plan.resting.keys() | plan.versions.keys()
+    plan.wake(path for path, each in plan.resting.items() if not present.isdisjoint(each.sources))
+    plan.wake(source for path in plan.versions for source in _sources_of(plan, path))
+
+
+def sources_in(document: Document) -> list[str]:
     """Where a record was before it was moved."""
-    return as_list(plan.versions[path][0].document.fields.get("previous_paths"))
+    return as_list(document.fields.get("previous_paths"))
+
+
+def _sources_of(plan: Plan, path: str) -> list[str]:
+    return sources_in(plan.versions[path][0].document)
 
 
 def _merge(plan: Plan, path: str, versions: list[Version]) -> None:

@@ -22,6 +22,7 @@ class Resting(NamedTuple):
 
     listed_title: str | None  # if its scope's index should list it
     ids: str  # the task ids in its text, with spaces between
+    sources: tuple[str, ...]  # where it was before it was moved
     task_id: str  # empty for a note
     status: str
     index_row: str

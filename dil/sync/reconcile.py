@@ -97,7 +97,7 @@ def _plan_tasks(plan: Plan, *, may_renumber: bool, may_restore: bool) -> None:
 
 
 def _plan_the_rest(plan: Plan) -> None:
-    plan.wake(source for path in plan.versions for source in notes.sources_of(plan, path))
+    notes.wake_moves(plan)
     records = []
     for path in sorted(plan.versions):
         is_in_task_folder = plan.folder_of(path) is not None

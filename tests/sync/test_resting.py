@@ -6,6 +6,7 @@ from unittest import mock
 
 import pytest
 
+from dil.memory.promote import promote
 from dil.memory.remember import Draft, remember
 from dil.sync import reconcile as reconciling
 from dil.sync.survey import survey
@@ -72,6 +73,7 @@ def with_all_awake(*args):
 
 
 def test_only_the_files_that_may_need_a_repair_are_loaded(vault, sound, monkeypatch):
+    promote(vault, "Plan")
     reconciling.prepare(vault)
     loaded, record = [], cache.record
     monkeypatch.setattr(cache, "record", lambda *args: loaded.append(record(*args)) or loaded[-1])
