@@ -101,7 +101,7 @@ def _near(db: Database, word: str) -> tuple[str, ...]:
     """The indexed words that are one slip from this one, or that start with it."""
     spellings = [f"{word}*", *queries.slips_of(word)]
     sql = "SELECT key FROM json_each(?) WHERE EXISTS (SELECT 1 FROM search(value))"
-    matches = json.dumps([Term((spelling,)).match for spelling in spellings])
+    matches = json.dumps([*map(queries.phrase, spellings)])
     return tuple(spellings[key] for (key,) in db.execute(sql, (matches,)))
 
 

@@ -21,11 +21,8 @@ class Term(NamedTuple):
 
     @property
     def match(self) -> str:
-        """The term in FTS5's syntax. A trailing * is ours, and asks for a prefix."""
-        quoted = (spelling.replace('"', '""') for spelling in self.spellings)
-        return " OR ".join(
-            f'"{q[:-1]}"*' if q.endswith("*") and not self.literal else f'"{q}"' for q in quoted
-        )
+        """The term in FTS5's syntax."""
+        return " OR ".join(map(_quoted if self.literal else phrase, self.spellings))
 
     def pattern(self) -> re.Pattern[str]:
         """Finds the literal in lower-case text, but not DIL-11 in DIL-110."""
@@ -33,6 +30,15 @@ class Term(NamedTuple):
         before += "v?" if re.fullmatch(_VERSION, self.literal) else ""
         after = r"(?!\w)" if self.literal[-1].isalnum() else ""
         return re.compile(before + re.escape(self.literal) + after)
+
+
+def _quoted(spelling: str) -> str:
+    return '"' + spelling.replace('"', '""') + '"'
+
+
+def phrase(spelling: str) -> str:
+    """A word in FTS5's syntax. A trailing * is ours, and asks for a prefix."""
+    return f"{_quoted(spelling[:-1])}*" if spelling.endswith("*") else _quoted(spelling)
 
 
 def any_of(terms: Iterable[Term]) -> str:
