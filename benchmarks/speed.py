@@ -1,6 +1,6 @@
 """Time every command through each interface, in floors, and print the worst gap first.
 
-A floor is the median wall time of `python -c pass`, taken after every run of every command.
+A floor is the median wall time of `python -c pass`, taken between the runs of the commands.
 Run it from the checkout: python -m benchmarks.speed --make-vault GENERATOR
 """
 
@@ -11,6 +11,7 @@ import shlex
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -19,7 +20,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks import speed_inputs
-from benchmarks.speed_cases import CASES, Case
+from benchmarks.speed_cases import CASES, OTHERS, READS, WRITES, Case
 from benchmarks.speed_inputs import SCRIPTS
 
 
@@ -27,6 +28,7 @@ class Timing(NamedTuple):
     case: Case
     size: int
     seconds: float
+    floor: float  # in seconds
     megabytes: float
 
     @property
@@ -45,11 +47,16 @@ def timed(
             process.stdin.write(stdin)
         process.stdin.close()
         output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
+        status, megabytes = _ended(process)
     seconds = time.perf_counter() - start
     if status:
         sys.exit(f"{command} failed:\n{output.decode()[-2000:]}")
-    return seconds, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    return seconds, megabytes
+
+
+def _ended(process: subprocess.Popen) -> tuple[int, float]:
+    _, status, usage = os.wait4(process.pid, 0)
+    return status, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
 
 
 class Server:
@@ -73,12 +80,17 @@ class Server:
             sys.exit(f"{request} failed: {reply}")
         return time.perf_counter() - start
 
+    def stop(self) -> float:
+        """Its peak megabytes, over all the calls."""
+        with self.process:
+            self.process.stdin.close()
+            return _ended(self.process)[1]
+
 
 class Bench:
     def __init__(self, scratch: Path, size: int, options: argparse.Namespace) -> None:
         self.scratch, self.vault, self.size = scratch, scratch / "vault", size
         self.numbers = count()
-        self.floors: list[float] = []
         # No variable may lead a command to the real home folder, or to Jira.
         for name in os.environ.keys() - {"PATH", "LANG", "TMPDIR"}:
             del os.environ[name]
@@ -111,17 +123,23 @@ class Bench:
             return self.server.ask("tools/call", name=arguments.pop("tool"), arguments=arguments), 0
         return timed([SCRIPTS / case.program, *arguments], case.stdin.encode(), self.scratch)
 
-    def measure(self, case: Case, runs: int) -> Timing:
-        if case.after:
-            self.run(case)
-        results = []
-        for _ in range(min(case.runs or runs, runs)):
-            results.append(self.run(case))
-            self.floors += [timed([sys.executable, "-c", "pass"])[0] for _ in range(3)]
-        seconds, megabytes = zip(*results, strict=True)
-        return Timing(case, self.size, median(seconds), max(megabytes))
+    def measure(self, cases: list[Case], rounds: int) -> list[Timing]:
+        """The cases take turns, so that a busy minute slows each of them as it slows the floor."""
+        results, floors = defaultdict(list), []
+        for case in cases * rounds:
+            print(f"{self.size} {case.name}", file=sys.stderr)
+            if case.after:
+                self.run(case)
+            for _ in range(case.runs):
+                results[case.name].append(self.run(case))
+                floors += [timed([sys.executable, "-c", "pass"])[0] for _ in range(3)]
+        timings = []
+        for case in cases:
+            seconds, megabytes = zip(*results[case.name], strict=True)
+            timings.append(Timing(case, self.size, median(seconds), median(floors), max(megabytes)))
+        return timings
 
-    def against_backlog(self, backlog: str, runs: int) -> list[str]:
+    def against_backlog(self, backlog: str, rounds: int) -> list[str]:
         project = speed_inputs.backlog_project(self.vault, self.scratch / "backlog", backlog)
         lines = []
         for name, theirs in (
@@ -129,21 +147,25 @@ class Bench:
             ("task list", ["task", "list", "--plain"]),
             ("recall, one word", ["search", "zeppelin", "--plain"]),
         ):
-            ours = self.measure(next(case for case in CASES if case.name == name), runs).seconds
-            seconds = median(timed([backlog, *theirs], cwd=project)[0] for _ in range(runs))
+            case = next(case for case in CASES if case.name == name)
+            pairs = [
+                (self.run(case)[0], timed([backlog, *theirs], cwd=project)[0])
+                for _ in range(1 + rounds * case.runs)
+            ][1:]
+            ours, seconds = map(median, zip(*pairs, strict=True))
             lines.append(
                 f"{name}: {seconds / ours:.1f} times as fast as Backlog.md ({seconds:.2f} s)"
             )
         return lines
 
 
-def report(timings: list[Timing], floors: dict[int, float]) -> None:
-    """`floors` are in seconds, by size. Growth compares with a vault a tenth of the size."""
+def report(timings: list[Timing]) -> None:
+    """Growth compares with a vault a tenth of the size."""
 
     def gap(timing: Timing) -> float:
-        return timing.seconds / floors[timing.size] / (timing.target or float("inf"))
+        return timing.seconds / timing.floor / (timing.target or float("inf"))
 
-    print(f"{'':34}{'N':>8}{'ms':>9}{'floors':>8}{'target':>8}{'gap':>6}{'MB':>5}{'growth':>8}")
+    print(f"{'':41}N       ms  floor  floors  target   gap   MB  growth")
     seconds = {(timing.case.name, timing.size): timing.seconds for timing in timings}
     for each in sorted(timings, key=gap, reverse=True):
         tenth = seconds.get((each.case.name, each.size // 10))
@@ -151,11 +173,9 @@ def report(timings: list[Timing], floors: dict[int, float]) -> None:
         missed = f"{gap(each):.2f}" if each.target else ""
         print(
             f"{each.case.name:34}{each.size:8}{each.seconds * 1000:9.0f}"
-            f"{each.seconds / floors[each.size]:8.1f}{each.target or '':>8}"
+            f"{each.floor * 1000:7.1f}{each.seconds / each.floor:8.1f}{each.target or '':>8}"
             f"{missed:>6}{round(each.megabytes) or '':>5}{growth:>8}"
         )
-    for size, floor in floors.items():
-        print(f"At N = {size}, a floor was {floor * 1000:.1f} ms.")
 
 
 def main() -> None:
@@ -163,26 +183,24 @@ def main() -> None:
     add = parser.add_argument
     add("--make-vault", required=True, metavar="GENERATOR", help="the script that makes a vault")
     add("--sizes", type=int, nargs="+", default=[1000, 10_000], help="tasks, and as many notes")
-    add("--runs", type=int, default=9)
+    add("--rounds", type=int, default=3, help="of three runs each, for reads and writes")
     add("--seed", type=int, default=1)
     add("--only", nargs="+", default=[""], metavar="NAME", help="the cases whose names hold this")
     add("--awkward", action="store_true", help="add three 6 MB notes and a log of 500,000 rows")
     add("--backlog", metavar="PROGRAM", help="compare with Backlog.md on the smallest vault")
     options = parser.parse_args()
-    cases = [case for case in CASES if any(part in case.name for part in options.only)]
-    timings, peers, floors = [], [], {}
+    timings, lines = [], []
     for size in options.sizes:
         with TemporaryDirectory() as scratch:
             bench = Bench(Path(scratch), size, options)
             if options.backlog and size == min(options.sizes):
-                peers = bench.against_backlog(options.backlog, options.runs)
-            for case in cases:
-                timings.append(bench.measure(case, options.runs))
-                print(f"{size} {case.name}: {timings[-1].seconds * 1000:.0f} ms", file=sys.stderr)
-            bench.server.process.communicate()
-            floors[size] = median(bench.floors)
-    report(timings, floors)
-    print(*peers, sep="\n")
+                lines += bench.against_backlog(options.backlog, options.rounds)
+            for group, rounds in ((READS, options.rounds), (WRITES, options.rounds), (OTHERS, 1)):
+                cases = [case for case in group if any(part in case.name for part in options.only)]
+                timings += bench.measure(cases, rounds)
+            lines.append(f"At N = {size}, the MCP server peaked at {bench.server.stop():.0f} MB.")
+    report(timings)
+    print(*lines, sep="\n")
 
 
 if __name__ == "__main__":

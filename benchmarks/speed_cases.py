@@ -25,7 +25,7 @@ class Case(NamedTuple):
     after: str = "task add Earlier"
     needs: str = ""  # a method of `Inputs` to call before each run
     stdin: str = ""
-    runs: int | None = None
+    runs: int = 3  # in a row
 
 
 def dil(name: str, targets: tuple[float, float] | None, arguments: str = "", **more) -> Case:
@@ -46,13 +46,13 @@ _HOOK = {"arguments": "--host codex", "stdin": '{"session_id": "benchmark"}'}
 _HANDED_OVER = "task handoff {task} --to laptop/codex --pending-step Test --assistant opencode"
 _SECTION = "--target {scratch}:MEMORY.md --content '## Day\nNumber {n}.'"
 
-WITH_TARGETS = [
+READS = [
     dil("recall", SEARCH, f"'{QUESTION}'"),
     dil("recall, one word", SEARCH, "zeppelin"),
     dil("recall, long question", SEARCH, f"'{LONG_QUESTION}'"),
     dil("recall, Chinese", SEARCH, "什么时候迁移数据库"),
-    dil("recall, 500 files synced", None, f"'{QUESTION}'", needs="synced", runs=3),
-    dil("recall, first read", FIRST_READ, f"'{QUESTION}'", needs="no_cache", after="", runs=3),
+    dil("recall, 500 files synced", None, f"'{QUESTION}'", needs="synced", runs=1),
+    dil("recall, first read", FIRST_READ, f"'{QUESTION}'", needs="no_cache", after="", runs=1),
     script("dil_search", SEARCH, f"'{QUESTION}'"),
     dil("context", SEARCH),
     dil("hook session-start", SEARCH, **_HOOK),
@@ -63,6 +63,9 @@ WITH_TARGETS = [
     script("morning_brief", BRIEF, "--dry-run"),
     dil("task list", LIST),
     dil("task ready", LIST),
+    mcp("recall", MCP_SEARCH, query=QUESTION),
+]
+WRITES = [
     dil("task add", WRITE, "'Timed {n}'"),
     dil("task set", WRITE, "{task} --subcategory s{n}"),
     dil("task note", WRITE, "{task} 'Note {n}'"),
@@ -77,7 +80,6 @@ WITH_TARGETS = [
     mcp("task_update", MCP_WRITE, id="{task}", status="blocked"),
     mcp("task_claim", MCP_WRITE, id="{task}"),
     mcp("remember", MCP_WRITE, title="Served {n}", text="A fact."),
-    mcp("recall", MCP_SEARCH, query=QUESTION),
 ]
 # Those that add many records come last, so that the others are timed at the stated size.
 OTHERS = [
@@ -110,6 +112,7 @@ OTHERS = [
     dil("task handoff", None, "{task} --to laptop/opencode --pending-step Test"),
     dil("task pickup", None, "{task} --claim", after=_HANDED_OVER),
     dil("history", None),
+    dil("history, of one task", None, "{task}"),
     dil("undo", None),
     dil("broadcast", None, _SECTION),
     dil("converge due", None),
@@ -164,4 +167,4 @@ OTHERS = [
     dil("import agents", None, "{agent_files}"),
     dil("import backlog", None, "{backlog}"),
 ]
-CASES = [*WITH_TARGETS, *(case._replace(runs=case.runs or 3) for case in OTHERS)]
+CASES = [*READS, *WRITES, *OTHERS]
