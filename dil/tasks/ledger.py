@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dil.markdown import tables
 from dil.markdown.document import Document
 from dil.tasks.model import index_row
+from dil.tasks.table import TASKS
 from dil.vault import layout, locate
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def put_in_index(transaction: "Transaction", path: str, document: Document) -> N
     row = index_row(path, document)
     blank = locate.template(layout.TASK_INDEX)
     transaction.put_row(layout.TASK_INDEX, document.get("task_id"), row, blank)
+    transaction.views = [TASKS]
 
 
 def log(transaction: "Transaction", at: str, reason: str, *rows: tuple[str, str, str]) -> None:

@@ -241,9 +241,8 @@ def _update(
 
 
 def _is_behind(db: Database, view: View) -> bool:
-    sql = (
-        "SELECT 1 FROM views WHERE name = ? AND last_id >= (SELECT IFNULL(MAX(id), 0) FROM records)"
-    )
+    sql = f"""SELECT 1 FROM views WHERE name = ? AND NOT EXISTS (
+        SELECT 1 FROM records WHERE id > last_id AND {cache_tables.CONDITIONS[view.among]})"""
     return db.execute(sql, (view.name,)).fetchone() is None
 
 
@@ -269,8 +268,8 @@ def _with_progress(vault: Vault, items: Sequence[T], verb: str) -> Iterator[T]:
         yield item
 
 
-def note_written(vault: Vault, paths: list[str]) -> None:
-    """Leave a write's records in the cache, so that the next read need not import a parser."""
+def note_written(vault: Vault, paths: list[str], views: Sequence[View]) -> None:
+    """Leave a write's records in the cache, so that the next read need not parse or store them."""
     forget_scan(vault)
     paths = [p for p in paths if p.endswith(".md") and not layout.is_bookkeeping(p)]
     if not 0 < len(paths) < 10 or not os.path.exists(path_of(vault)):
@@ -279,6 +278,8 @@ def note_written(vault: Vault, paths: list[str]) -> None:
     with suppress(sqlite3.Error, OSError), closing(_connect(path_of(vault), wait=0.05)) as db:
         folders = domains.task_folders(vault.root)
         db.execute("BEGIN IMMEDIATE")
-        if _is_current(db, _fingerprint(folders)):
-            _update(db, vault, folders, dict.fromkeys(paths, scan.UNTRUSTED))
+        if _is_current(db, _fingerprint(folders), views):
+            # Catching up can take long, so that is left to a read.
+            ready = [view for view in views if not _is_behind(db, view)]
+            _update(db, vault, folders, dict.fromkeys(paths, scan.UNTRUSTED), ready)
         db.execute("COMMIT")

@@ -33,6 +33,8 @@ class Transaction:
         self.undoes: int | None = None
         # Whether the history is to have it even if it changes no file.
         self.is_notable = False
+        # The cache's views that are to take in what it writes.
+        self.views: list[cache.View] = []
         self._seen: dict[str, str | None] = {}
         self._changes: dict[str, _Change] = {}
         self._indexes: dict[str, tuple[dict[str, str | None], str]] = {}
@@ -239,7 +241,7 @@ def transact(
 
         create_first_vault(vault)
 
-    def attempt() -> tuple[T, Receipt]:
+    def attempt() -> tuple[T, Transaction]:
         for _ in range(ATTEMPTS):
             transaction = Transaction(vault)
             try:
@@ -248,7 +250,7 @@ def transact(
             except journal.Overtaken:
                 cache.forget_scan(vault)
                 continue
-            return result, transaction.receipt
+            return result, transaction
         message = "The files kept changing while they were being written, so nothing was written"
         raise Conflict("changed-meanwhile", message, "Let the editor or sync finish, then retry.")
 
@@ -258,8 +260,8 @@ def transact(
         journal.recover(vault)
         # Others may have written since a look that was taken without the lock.
         cache.forget_scan(vault)
-        result, receipt = attempt()
-    cache.note_written(vault, [proof.path for proof in receipt if proof.sha256])
+        result, done = attempt()
+    cache.note_written(vault, [proof.path for proof in done.receipt if proof.sha256], done.views)
     return result
 
 

@@ -147,3 +147,15 @@ def test_a_read_after_a_write_imports_no_parser_and_no_lock(cli, note):
     loaded = modules_of(*READS[:-1], ("brief",))
     slow = {"yaml", "zc.lockfile", "jsonschema", "fastjsonschema", "rich", "dataclasses"}
     assert slow.isdisjoint(loaded)
+
+
+def test_a_list_after_writes_need_not_take_in_the_task_again(cli, vault, note):
+    cli("task", "list")
+    cli("task", "set", "DIL-1100", "--priority", "critical")
+    cli("remember", "A hinge")
+
+    assert "dil.tasks.file_rules" not in modules_of(("task", "list"))
+    listed = cli.json("task", "list")
+    cache.discard(vault)
+    assert listed["tasks"][0]["priority"] == "critical"
+    assert cli.json("task", "list") == listed
