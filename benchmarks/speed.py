@@ -107,9 +107,7 @@ class Bench:
         if options.awkward:
             speed_inputs.add_large_notes(self.vault)
             speed_inputs.lengthen_log(self.vault, 500_000)
-        os.sync()
-        # The cache compares the content of a file that is under two seconds old.
-        time.sleep(2)
+        speed_inputs.settle()
         self.server = Server()
 
     def run(self, case: Case) -> tuple[float, float]:

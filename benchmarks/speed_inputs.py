@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
@@ -78,6 +79,12 @@ def _backlog_tasks(vault: Path, folder: Path, most: int | None = None) -> None:
             "## Description\n\n<!-- SECTION:DESCRIPTION:BEGIN -->\n"
             f"{body.strip()}\n<!-- SECTION:DESCRIPTION:END -->\n",
         )
+
+
+def settle() -> None:
+    """The cache compares the content of a file that is under two seconds old, so wait that long."""
+    os.sync()
+    time.sleep(2)
 
 
 def run_dil(*arguments: str) -> dict:
@@ -168,6 +175,7 @@ class Inputs(dict):
 
     def no_cache(self) -> None:
         shutil.rmtree(self.scratch / ".cache", ignore_errors=True)
+        settle()
 
     def hot(self) -> None:
         subprocess.run([SCRIPTS / "hot_tool.sh", "clear"], check=True, capture_output=True)
