@@ -94,11 +94,10 @@ def put_rows(text: str, changes: Mapping[str, str | None]) -> str:
     pending = dict(changes)
     newline = newline_of(text)
     text = terminated(text)
-    kept_from = int(text.startswith(BOM))
-    pieces = [text[:kept_from]]
+    first_line, kept_from, pieces = int(text.startswith(BOM)), 0, []
     for at, cells in _rows_of(text, changes).items():
         row = pending.pop(cells[0], None)
-        pieces += [text[kept_from:at], "" if row is None else row + newline]
+        pieces += [text[kept_from : max(at, first_line)], "" if row is None else row + newline]
         kept_from = text.index("\n", at) + 1
     added = [row for row in pending.values() if row is not None]
     return add_rows("".join([*pieces, text[kept_from:]]), added)
