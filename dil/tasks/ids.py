@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from dil.errors import BadInput, Conflict, Missing
 from dil.tasks import counter, ledger, store
@@ -11,22 +11,23 @@ from dil.vault.domains import Domain
 from dil.vault.transaction import Transaction
 
 
-def numbers_in_use(transaction: Transaction, prefix: str) -> list[int]:
-    """What file names, the index and the log show, so that a lost task keeps its id."""
+def _numbers_in_use(transaction: Transaction, prefix: str) -> list[int]:
+    """What file names, the index and the log show, so that a lost task keeps its id.
+
+    Only the highest number of a range decides, so the long files are searched for higher ones.
+    """
     listings = store.listings(transaction)
     held = (f"\n{task_id}" for _, task_id in store.oddly_named(transaction, listings))
-    number = rf"{re.escape(prefix)}-([0-9]{{1,18}}+)"
-    found = {
-        *re.findall(rf"\n{number}", "".join([*listings.values(), *held])),
-        *re.findall(rf"\n\| *+{number} *+\|", transaction.read(layout.TASK_INDEX) or ""),
-        *_logged(transaction.vault, prefix),
-    }
-    return list(map(int, found))
+    names = "".join([*listings.values(), *held])
+    named = list(map(int, re.findall(rf"\n{prefix}-([0-9]{{1,18}}+)", names)))
+    lowest = _above(named, numbering.HOME_RANGE)
+    indexed = ledger.indexed_numbers(transaction.read(layout.TASK_INDEX) or "", prefix, lowest)
+    return [*named, *indexed, *_logged(transaction.vault, prefix, lowest)]
 
 
-def _logged(vault: Vault, prefix: str) -> Iterator[str]:
-    passages = files.passages(vault.real(layout.TASK_LOG))
-    return chain.from_iterable(ledger.created_digits(passage, prefix) for passage in passages)
+def _logged(vault: Vault, prefix: str, lowest: int = 0) -> Iterator[int]:
+    for passage in files.passages(vault.real(layout.TASK_LOG)):
+        yield from ledger.created_numbers(passage, prefix, lowest)
 
 
 def allocate(transaction: Transaction, domain: Domain) -> tuple[str, str | None]:
@@ -46,7 +47,7 @@ def allocate_many(
     if stored is None:
         message = f"Invalid next_id for prefix {prefix} in {vault.path(layout.TASK_COUNTER)}"
         raise Missing("bad-counter", message, "Run `dil reconcile`.", layout.TASK_COUNTER)
-    in_use = numbers_in_use(transaction, prefix)
+    in_use = _numbers_in_use(transaction, prefix)
     top, next_id, allocated = max(in_use, default=0), stored, []
     for number in islice(_free_numbers(transaction, in_use, stored), count):
         top = max(top, number)
@@ -102,7 +103,7 @@ def require_unused(transaction: Transaction, task_id: str) -> None:
     if store.index_rows(transaction, task_id):
         raise Conflict("duplicate-id", f"Task ID already present in index: {task_id}", remedy)
     prefix, _, number = task_id.partition("-")
-    if int(number) in map(int, _logged(vault, prefix)):
+    if int(number) in _logged(vault, prefix):
         raise Conflict("duplicate-id", f"The change log shows that {task_id} was used", remedy)
     for domain in domains.load(vault.root).values():
         if domain.automatic and domain.settings and domain.prefix == prefix:

@@ -46,11 +46,24 @@ def transitions(log_text: str) -> Iterator[Transition]:
             yield Transition(offset, cells[3], found[1], found[2])
 
 
-def created_digits(log_text: str, prefix: str) -> list[str]:
-    """The numbers that the log shows were given out, as they are spelled there."""
+def created_numbers(log_text: str, prefix: str, lowest: int = 0) -> set[int]:
+    """The numbers that the log shows were given out. Those below `lowest` may be left out."""
     name = re.escape(prefix)
-    return re.findall(rf"{name}-(?<![A-Z]{name}-)([0-9]{{1,18}}+) *+\| *+create *+\|", log_text)
+    row = rf"{name}-(?<![A-Z]{name}-){_number_from(lowest)} *+\| *+create *+\|"
+    return set(map(int, re.findall(row, log_text)))
 
 
-def created_numbers(log_text: str, prefix: str) -> set[int]:
-    return set(map(int, created_digits(log_text, prefix)))
+def indexed_numbers(index_text: str, prefix: str, lowest: int) -> set[int]:
+    """The numbers that the index has rows for. Those below `lowest` may be left out."""
+    row = rf"\n\| *+{re.escape(prefix)}-{_number_from(lowest)} *+\|"
+    return set(map(int, re.findall(row, index_text)))
+
+
+def _number_from(lowest: int) -> str:
+    """A pattern for a number with more digits, the same ones, or a higher one at some place."""
+    digits = str(lowest)
+    higher = (
+        f"{digits[:at]}(?![0-{digit}])[0-9]{{{len(digits) - at}}}"
+        for at, digit in enumerate(digits)
+    )
+    return f"(?=[0-9]{{{len(digits) + 1}}}|{digits}|{'|'.join(higher)})([0-9]{{1,18}}+)"

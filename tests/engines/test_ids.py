@@ -84,6 +84,22 @@ def test_a_deleted_task_of_a_block_keeps_its_id(vault, root):
     assert number(add(desk, "b")) == number(first) + 1
 
 
+@pytest.mark.parametrize("lost", ["1290", "1291", "1300", "2000", "10000", "01290"])
+@pytest.mark.parametrize(
+    ("path", "row"),
+    [
+        (layout.TASK_INDEX, "| DIL-{} | personal | todo |\n"),
+        (layout.TASK_LOG, "| 2026-01-05T09:00:00Z | codex | unknown | DIL-{} | create | a | b |\n"),
+    ],
+)
+def test_a_lost_task_above_every_file_keeps_its_id(vault, root, path, row, lost):
+    add(vault, "a")
+    write(root, f"{ACTIVE}/DIL-1289.md", "")
+    write(root, path, text(vault, path) + row.format(lost) + row.format(999))
+
+    assert number(add(vault, "b")) == int(lost) + 1
+
+
 def test_rebuilding_restores_the_index_and_the_counter(vault, root):
     for title in "abc":
         add(vault, title)
