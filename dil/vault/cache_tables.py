@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from dil.markdown.document import Document, Fault
 from dil.results import Finding
-from dil.vault import Vault, layout, records, scan
+from dil.vault import Vault, files, layout, records, scan
 from dil.vault.domains import TaskFolder
 from dil.vault.records import Record
 from dil.vault.schemas import Violation
@@ -97,6 +97,7 @@ def store(
     sql = f"SELECT path FROM records WHERE path {LISTED}"
     known = {path for (path,) in db.execute(sql, (json.dumps([*map(_storable, stamps)]),))}
     changed = {}
+    files.read_ahead(map(vault.path, stamps))
     for path, stamp in stamps.items():
         content = None if stamp is None else records.read_text(vault, path)
         if path != _storable(path):

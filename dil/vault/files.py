@@ -3,7 +3,9 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from dil.errors import BadInput
 
@@ -36,6 +38,18 @@ def chunks(path: str, limit: int | None = None, most: int = _CHUNK_BYTES) -> Ite
             size = _CHUNK_BYTES
     finally:
         os.close(descriptor)
+
+
+def read_ahead(paths: Iterable[str]) -> None:
+    """Have the disk fetch these files together, so that reading each in turn need not wait."""
+    if sys.platform == "linux":
+        for path in paths:
+            with suppress(OSError):
+                descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+                try:
+                    os.posix_fadvise(descriptor, 0, _CHUNK_BYTES, os.POSIX_FADV_WILLNEED)
+                finally:
+                    os.close(descriptor)
 
 
 def not_a_file(path: str) -> BadInput:
