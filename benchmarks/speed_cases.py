@@ -38,8 +38,8 @@ def script(name: str, targets: tuple[float, float] | None, arguments: str = "", 
     return Case(name, program if "." in program else f"{program}.sh", words, targets, **more)
 
 
-def mcp(tool: str, targets: tuple[float, float] | None, **arguments: object) -> Case:
-    return Case(f"MCP {tool}", "mcp", {"tool": tool, **arguments}, targets)
+def mcp(name: str, targets: tuple[float, float] | None, **arguments: object) -> Case:
+    return Case(f"MCP {name}", "mcp", {"tool": name.partition(",")[0], **arguments}, targets)
 
 
 _HOOK = {"arguments": "--host codex", "stdin": '{"session_id": "benchmark"}'}
@@ -78,6 +78,7 @@ WRITES = [
     script("create_memory", WRITE, "--type lesson --title 'Scripted {n}'"),
     mcp("task_add", MCP_WRITE, title="Served {n}"),
     mcp("task_update", MCP_WRITE, id="{task}", status="blocked"),
+    mcp("task_update, a note", MCP_WRITE, id="{task}", note="Note {n}"),
     mcp("task_claim", MCP_WRITE, id="{task}"),
     mcp("remember", MCP_WRITE, title="Served {n}", text="A fact."),
 ]
